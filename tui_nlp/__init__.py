@@ -1,0 +1,1 @@
+"""A terminal debugger for the algorithms of an NLP course."""

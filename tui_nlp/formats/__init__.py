@@ -1,0 +1,5 @@
+"""Readers and writers of files."""
+
+from tui_nlp.language import Catalog
+
+say = Catalog(__name__)
