@@ -1,0 +1,27 @@
+"""Words with labelled arcs between them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tui_nlp.language import Text
+from tui_nlp.steps.views.cells import Cell, Ref, Role
+
+
+class Arc(NamedTuple):
+    head: int  # positions in `Arcs.words`
+    dependent: int
+    label: str = ""
+    role: Role = Role.PLAIN  # a PENDING arc is not drawn, but its place is kept so that nothing jumps
+    ref: Ref | None = None
+
+
+class Arcs(NamedTuple):
+    """Drawn over one line of words where that fits, and otherwise with one word a row and the arcs at the side."""
+
+    title: Text
+    words: Sequence[Cell]
+    arcs: Sequence[Arc]  # at most one into each word
+    mirror: Sequence[Arc] = ()  # a second set on the other side of the words, such as the gold tree
+    mirror_title: Text = ""
+    tags: Sequence[Cell] = ()
+    focus: int = 0  # the word to keep in view

@@ -1,0 +1,43 @@
+"""Curves and maps."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tui_nlp.language import Text
+from tui_nlp.steps.views.cells import Cell, Ref, Role
+
+
+class Series(NamedTuple):
+    name: Text
+    x: Sequence[float]
+    y: Sequence[float]
+    role: Role = Role.PLAIN
+    ref: Ref | None = None  # of its last point
+
+
+class Curve(NamedTuple):
+    title: Text
+    series: Sequence[Series]
+    x_range: tuple[float, float]  # fixed for the whole run, so that the axes stand still
+    y_range: tuple[float, float]
+    x_label: Text = ""
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    label: Cell
+
+
+class Segment(NamedTuple):
+    start: int  # positions in `Scatter.points`
+    end: int
+    role: Role = Role.MUTED
+
+
+class Scatter(NamedTuple):
+    title: Text
+    points: Sequence[Point]  # most important first: where labels collide, later ones keep only their dot
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
+    segments: Sequence[Segment] = ()
