@@ -1,0 +1,1 @@
+"""A view becomes lines of styled cells, for the screens and for text export."""

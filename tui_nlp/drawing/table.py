@@ -1,0 +1,109 @@
+"""Drawing a `Table`."""
+
+from __future__ import annotations
+
+from tui_nlp.drawing.canvas import Pen
+from tui_nlp.drawing.drawer import Drawer, Viewport, Want, around, page_of
+from tui_nlp.drawing.strokes import Strokes
+from tui_nlp.drawing.text import Look, crop, width_of
+from tui_nlp.steps.views import Cell, Role, Table
+
+WIDEST_CELL = 48
+WIDEST_LABEL = 20
+ARROW_GUTTER = 3
+AIRY_ROWS = 8  # a trellis with up to this many rows spaces them out when it can
+
+
+class TableDrawer(Drawer[Table]):
+    def __init__(self, view: Table, look: Look, viewport: Viewport) -> None:
+        super().__init__(view, look, viewport)
+        self.focus = viewport.focus or view.focus
+        self.count = len(view.columns) or (len(view.rows[0]) if view.rows else 0)
+        self.near = around(self.count, self.focus[1], 32)
+        self.gutter = ARROW_GUTTER if view.arrows else 0
+        rows = around(len(view.rows), max(self.focus[0] + viewport.scroll, 0), 32)
+        labels = [width_of(look.say(view.labels[row].content)) for row in rows] if view.labels else []
+        self.label_width = min(max(labels), WIDEST_LABEL) + 2 if labels else 0
+        self.widths = [self._column_width(column, rows) for column in self.near]
+
+    def _column_width(self, column: int, rows: range) -> int:
+        view = self.view
+        texts = [self.look.say(view.columns[column].content)] if view.columns else []
+        if not view.width or self.count <= 4:  # a wide table that gives its width is taken at its word
+            texts += [self._text(view.rows[row][column]) for row in rows]
+        return min(max([view.width, *map(width_of, texts)]), WIDEST_CELL) + 2 + self.gutter
+
+    def _text(self, cell: Cell) -> str:
+        return ("." if self.look.ascii else "·") if cell.role is Role.PENDING else self.look.say(cell.content)
+
+    def width(self) -> Want:
+        whole = self.label_width + sum(self.widths) - self.gutter
+        return Want.of(whole if len(self.near) == self.count else 999, self.label_width + sum(self.widths[:2]), 76)
+
+    def height(self, width: int) -> Want:
+        rows, heading = max(len(self.view.rows), self.view.height), bool(self.view.columns)
+        airy = 2 * rows if self.view.arrows and rows <= AIRY_ROWS else rows
+        return Want(min(rows, 3) + heading, min(rows, 8) + heading, airy + heading)
+
+    def draw(self, pen: Pen) -> None:
+        view, top = self.view, int(bool(self.view.columns))
+        spacing = 2 if view.arrows and len(view.rows) <= AIRY_ROWS and pen.height - top >= 2 * len(view.rows) else 1
+        rows = self.window(len(view.rows), pen.height - top, self.focus[0])
+        y_of = {row: top + (row - rows.start + 1) * spacing - 1 for row in rows}
+        for row in rows if view.labels else ():
+            label = view.labels[row]
+            pen.cell(0, y_of[row], _muted(label), crop(self.look.say(label.content), WIDEST_LABEL), (row, 0))
+        if not self.widths:
+            return
+        page = page_of(self.widths, pen.width - self.label_width + self.gutter, self.focus[1] - self.near.start)
+        x, ends = self.label_width, dict[int, int]()
+        for index in page:
+            column, width = self.near[index], min(self.widths[index] - self.gutter, pen.width - x)
+            if view.columns:
+                heading = view.columns[column]
+                self._place(pen, x, 0, width, _muted(heading), self.look.say(heading.content), (self.focus[0], column))
+            cells = {row: view.rows[row][column] for row in rows}
+            spans = {
+                row: self._place(pen, x, y_of[row], width, cell, self._text(cell), (row, column))
+                for row, cell in cells.items()
+            }
+            if view.arrows and ends:
+                self._arrows(pen, column, x, y_of, ends, {row: span[0] for row, span in spans.items()})
+            ends = {row: span[1] for row, span in spans.items()}
+            x += width + self.gutter
+        if self.near[page[0]] > 0:
+            pen.put(0, 0, "◂", "muted")
+        if self.near[page[-1]] < self.count - 1:
+            pen.put(min(x - self.gutter, pen.width - 1), 0, "▸", "muted")
+
+    def _place(
+        self, pen: Pen, x: int, y: int, width: int, cell: Cell, text: str, place: tuple[int, int]
+    ) -> tuple[int, int]:
+        """Draw a cell in its column, and return the columns where it starts and ends."""
+        text, align = crop(text, width - 2), self.view.align or "r"
+        if align[min(place[1], len(align) - 1)] == "r":
+            x += width - 2 - width_of(text)
+        return x, pen.cell(x, y, cell, text, place)
+
+    def _arrows(
+        self, pen: Pen, column: int, x: int, y_of: dict[int, int], ends: dict[int, int], starts: dict[int, int]
+    ) -> None:
+        assert self.view.arrows
+        strokes, lane, tips = Strokes(), x - 2, dict[tuple[int, int], Role]()
+        first, last = min(y_of), max(y_of)
+        for source, target, role in self.view.arrows(column):
+            if source not in y_of and target not in y_of:
+                continue
+            edge = {True: y_of[first] - 1, False: y_of[last] + 1}  # a row out of view is reached over the edge
+            start = [(ends[source], y_of[source]), (lane, y_of[source])] if source in y_of else None
+            end = [(lane, y_of[target]), (starts[target] - 1, y_of[target])] if target in y_of else None
+            strokes.path(role, *(start or [(lane, edge[source < first])]), *(end or [(lane, edge[target < first])]))
+            if end:
+                tips[end[1]] = strokes.cells[end[1]][1]
+        strokes.draw(pen)
+        for (tip_x, tip_y), role in tips.items():
+            pen.put(tip_x, tip_y, "▸", f"{role}.line")
+
+
+def _muted(cell: Cell) -> Cell:
+    return cell._replace(role=Role.MUTED) if cell.role is Role.PLAIN and cell.tint is None else cell
