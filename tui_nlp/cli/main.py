@@ -1,0 +1,97 @@
+"""The commands, and how their errors reach the user."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tui_nlp import lessons
+from tui_nlp.cli.lesson import Wishes, lesson_command, output_options, show
+from tui_nlp.cli.terminal import Reader, current_look, emit, look_options, on_terminal, warn
+from tui_nlp.drawing.text import visible, width_of
+from tui_nlp.errors import InputError
+from tui_nlp.steps.problem_file import read_problem
+
+# Commands with a module of their own in this package, which holds a `command` and is imported only when it is used.
+LAZY_COMMANDS: tuple[str, ...] = ()
+
+
+class Commands(click.Group):
+    """The fixed commands, and one for each lesson."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*(card.name for card in lessons.course()), *self.commands, *LAZY_COMMANDS]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in LAZY_COMMANDS:
+            return importlib.import_module(f"tui_nlp.cli.{cmd_name}").command
+        if cmd_name in self.commands or (ctx.resilient_parsing and cmd_name not in lessons.names()):
+            return self.commands.get(cmd_name)
+        return lesson_command(lessons.find_lesson(cmd_name))
+
+
+@look_options
+@click.group(cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="tui-nlp")
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Step through the algorithms of an NLP course. With no command, opens the course map."""
+    if context.invoked_subcommand is None and on_terminal():
+        from tui_nlp.cli.screen import open_screen
+
+        open_screen()
+    elif context.invoked_subcommand is None:
+        context.invoke(list_lessons)
+
+
+@look_options
+@cli.command("list")
+@click.option("--json", "as_json", is_flag=True, help="Write a JSON list.")
+def list_lessons(as_json: bool) -> None:
+    """List the lessons."""
+    look, cards = current_look(), lessons.course()
+    if as_json:
+        from tui_nlp.export.json import dumps
+
+        chapters = lessons.chapters()
+        rows = [
+            {"name": c.name, "title": c.title, "chapter": chapters[c.chapter], "examples": c.examples} for c in cards
+        ]
+        emit([dumps(rows, look), "\n"])
+        return
+    widest = max(width_of(look.say(card.title)) for card in cards)
+    for card in cards:
+        title = look.say(card.title)
+        emit([f"{card.name:<14}{title}{' ' * (widest - width_of(title))}  {look.say(card.question)}\n"])
+
+
+@look_options
+@cli.command("open", params=output_options())
+@click.argument("file", type=click.Path(path_type=Path, readable=False))
+def open_file(file: Path, encoding: str | None, **wishes: Any) -> None:
+    """Open a problem file."""
+    show(read_problem(file, lessons.find_lesson, encoding), Wishes(**wishes))
+
+
+def run() -> None:
+    """Exit with 0 for success and 2 for bad input or usage, which get a line or two and no traceback."""
+    reader = Reader()
+    try:
+        sys.exit(cli.main(prog_name="tui-nlp", obj=reader, standalone_mode=False))
+    except InputError as error:
+        warn(error.message, reader.look)
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        hint = f" See {context.command_path} --help." if context else ""
+        click.echo(visible(error.format_message()) + hint, err=True)
+    except click.Abort:
+        sys.exit(130)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains once more as it exits
+        sys.exit(0)
+    sys.exit(2)

@@ -1,0 +1,31 @@
+"""Handing the terminal to the app."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from tui_nlp.cli import say
+from tui_nlp.cli.terminal import current_look
+from tui_nlp.errors import InputError
+from tui_nlp.steps.problem import Problem
+from tui_nlp.steps.run import Run
+
+
+def open_screen(problem: Problem | None = None, run: Run | None = None) -> None:
+    """Open a lesson, or the course map."""
+    take_keyboard()
+    from tui_nlp.screens.app import NlpApp
+
+    app = NlpApp(current_look(), problem, run)
+    app.run()
+    sys.exit(app.return_code)
+
+
+def take_keyboard() -> None:
+    """Read keys from the terminal, also when standard input was a pipe of data."""
+    if not sys.stdin.isatty():
+        try:
+            os.dup2(os.open("CONIN$" if sys.platform == "win32" else "/dev/tty", os.O_RDWR), 0)
+        except OSError:
+            raise InputError(say("no_keyboard")) from None

@@ -1,0 +1,81 @@
+"""What every command shares: the reader's language, standard output, and progress on standard error."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import click
+
+from tui_nlp.drawing.text import Look
+from tui_nlp.language import LANGUAGES
+from tui_nlp.steps.run import Progress
+
+Command = TypeVar("Command", bound=Callable[..., Any] | click.Command)
+
+
+class Reader:
+    """`--lang` and `--ascii` as given so far, before or after the command's name."""
+
+    def __init__(self) -> None:
+        locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
+        self.look = Look("zh" if locale.lower().startswith("zh") else "en")
+
+
+def current_look() -> Look:
+    return click.get_current_context().ensure_object(Reader).look
+
+
+def look_options(command: Command) -> Command:
+    """Add `--lang` and `--ascii`, which set `current_look`."""
+
+    def remember(context: click.Context, parameter: click.Parameter, value: Any) -> None:
+        reader = context.ensure_object(Reader)
+        if value:
+            reader.look = reader.look._replace(**{"ascii" if parameter.name == "ascii" else "language": value})
+
+    shared: dict[str, Any] = {"callback": remember, "expose_value": False, "is_eager": True}
+    languages = click.Choice(LANGUAGES, case_sensitive=False)
+    command = click.option("--ascii", is_flag=True, help="Draw with ASCII alone.", **shared)(command)
+    return click.option("--lang", type=languages, help="Language; the default follows the locale.", **shared)(command)
+
+
+def on_terminal() -> bool:
+    return sys.stdout.isatty()
+
+
+def emit(pieces: Iterable[str]) -> None:
+    """Write to standard output as UTF-8, whatever the locale."""
+    for piece in pieces:
+        sys.stdout.buffer.write(piece.encode())
+    sys.stdout.buffer.flush()
+
+
+def warn(text: object, look: Look) -> None:
+    click.echo(look.say(text), err=True)
+
+
+class ProgressLine:
+    """Progress on standard error: one line that rewrites itself on a terminal, and a line now and then in a log."""
+
+    def __init__(self, look: Look) -> None:
+        self.look, self.live = look, sys.stderr.isatty()
+        self.started = self.shown = time.monotonic()
+
+    def __call__(self, progress: Progress) -> None:
+        now = time.monotonic()
+        if now - self.shown > (0.25 if self.live else 5):
+            self.shown = now
+            left = (now - self.started) * (1 - progress.done) / max(progress.done, 1e-3)
+            line = f"{progress.done:4.0%}  ETA {left:.0f} s  {self.look.say(progress.label)}"
+            click.echo(f"\r{line}\x1b[K" if self.live else line, err=True, nl=not self.live)
+
+    def __enter__(self) -> ProgressLine:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.live and self.shown != self.started:
+            click.echo("\r\x1b[K", err=True, nl=False)
