@@ -13,7 +13,6 @@ from tui_nlp.steps.views import Bar, Bars
 EIGHTHS = " ▏▎▍▌▋▊▉"
 WIDEST_CELL = 26
 LONGEST_BAR = 32
-NOTE_ROOM = 8  # kept free whether or not this step has a note, so that the bars keep their scale
 
 
 class BarsDrawer(Drawer[Bars]):
@@ -25,7 +24,7 @@ class BarsDrawer(Drawer[Bars]):
         headings = [width_of(look.say(heading)) for heading in view.columns]
         columns = zip_longest(view.widths, headings, *sizes, fillvalue=0)
         self.widths = [min(max(column), WIDEST_CELL) + 2 for column in columns]
-        self.note_width = max([NOTE_ROOM, *(width_of(look.say(bar.note)) + 1 for bar in bars)])
+        self.note_width = max([view.note_width, *(width_of(look.say(bar.note)) for bar in bars)]) + 1
         finite = [bar.value for bar in bars if math.isfinite(bar.value)]
         self.low = min([0.0, *finite])
         self.high = max([0.0, *finite]) if view.maximum is None else view.maximum

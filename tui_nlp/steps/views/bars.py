@@ -22,3 +22,4 @@ class Bars(NamedTuple):
     focus: int = 0
     widths: Sequence[int] = ()  # the least width of each column, so that they stand still between steps
     height: int = 0  # rows to make room for
+    note_width: int = 7  # kept free whether or not this step has a note, so that the bars keep their scale

@@ -21,3 +21,7 @@ class Tokens(NamedTuple):
     wrap: bool = False  # whether a long line folds; otherwise it scrolls sideways
     width: int = 0  # the width to ask for; give it when lines grow and shrink, so that neighbours stand still
     height: int = 0  # likewise, rows to make room for
+    most_width: int = 0  # the width it can use on a large terminal, where `width` is what it needs
+    most_height: int = 0  # likewise, rows
+    label_width: int = 0  # labels are padded or cut to this, so that the chips stand still
+    compact: bool = False  # chips without padding, for long words cut into letters

@@ -1,0 +1,81 @@
+"""The panels that learning and replaying share: the merge list, the vocabulary and the new text."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+
+from rich.cells import cell_len
+
+from tui_nlp.engines.words.bpe import Replay
+from tui_nlp.language import Text
+from tui_nlp.lessons.bpe import say
+from tui_nlp.lessons.bpe.chips import Chips, pair_label
+from tui_nlp.lessons.bpe.models import Model
+from tui_nlp.steps.views import Cell, Lazy, Note, Role, Table, TokenLine, Tokens
+
+WIDTH, MOST_WIDTH = 43, 62  # of the left column, at 80 columns and on a large terminal
+PAIR_WIDTH = 15
+GLIMPSED_WORDS = 12  # of the new text, beneath the training words
+
+
+class Panels:
+    def __init__(self, model: Model, replay: Replay) -> None:
+        self.model, self.replay, self.tokenizer = model, replay, model.tokenizer
+        self.scheme, self.base = self.tokenizer.scheme, len(self.tokenizer.alphabet)
+        self.chips = Chips(self.scheme, self.tokenizer.vocabulary, self.base)
+        merges = self.tokenizer.merges
+        labels = [pair_label(parts, self.scheme, PAIR_WIDTH) for parts in merges[:: len(merges) // 40 + 1]]
+        self.pair_width = PAIR_WIDTH if len(merges) > 40 else max([9, *map(cell_len, labels)])
+
+    def label(self, parts: tuple[str, str]) -> str:
+        return pair_label(parts, self.scheme, self.pair_width)
+
+    def merge_list(self, count: int, marked: int = 0, role: Role = Role.ACTIVE) -> Table:
+        """The first `count` merges, with merge number `marked` in view."""
+        training, digits = self.model.training, len(f"{len(self.tokenizer.merges):,}")
+
+        def row(rank: int) -> list[Cell]:
+            number = self.base + rank
+            look = role if rank + 1 == marked else Role.PLAIN
+            cells = [Cell(self.label(self.tokenizer.merges[rank]), look, ("token", number), rank)]
+            return [*cells, Cell(training.history.totals[rank + 1], ref=("total", rank + 1))] if training else cells
+
+        def number(rank: int) -> Cell:
+            forced = training and rank + 1 in training.forced
+            return Cell(f"{rank + 1:>{digits},}", Role.AT_RISK if forced else Role.PLAIN)
+
+        columns = [Cell(say("view.merge")), *([Cell(say("view.tokens"))] if training else [])]
+        focus, height = (max((marked or count) - 1, 0), 0), min(len(self.tokenizer.merges), 16)
+        width = min(self.pair_width, 10)
+        return Table(
+            say("view.merges"), columns, Lazy(count, number), Lazy(count, row), focus, width, "lr", None, height
+        )
+
+    def vocabulary(self, step: int, new: str = "") -> Tokens:
+        size, tokens = self.base + step, self.tokenizer.vocabulary
+        cells = Lazy(size, lambda number: self.chips.chip(tokens[number], new))
+        line = TokenLine(Cell(size, ref=("vocabulary", step)), cells, size - 1 if step else 0)
+        digits, rows = len(f"{len(tokens):,}"), 3 if len(tokens) < 60 else 7
+        return Tokens(say("view.vocabulary"), [line], 0, True, WIDTH, 2, MOST_WIDTH, rows, digits, compact=True)
+
+    def glimpse(self, step: int, new: str, compact: bool) -> Tokens:
+        """The start of the new text on one line, as the first `step` merges cut it."""
+        history, applied = self.replay.history, bisect_left(self.replay.ranks, step)
+        cells: list[Cell] = []
+        for word in self.replay.order[:GLIMPSED_WORDS].tolist():
+            if len(cells) < 60:
+                gap = [Cell("·", Role.MUTED)] if cells and not self.scheme.marker else []
+                cells += [*gap, *self.chips.line(history, applied, word, Cell(), new).cells]
+        focus = next((at for at, cell in enumerate(cells) if cell.role is Role.ACTIVE), 0)
+        line = TokenLine(Cell(history.totals[applied], ref=("length", applied)), cells, focus)
+        digits = len(f"{history.totals[0]:,}")
+        return Tokens(say("view.glimpse"), [line], 0, False, WIDTH, 1, MOST_WIDTH, 0, max(digits, 2), compact)
+
+    def rules(self) -> Note:
+        convention = self.scheme.convention
+        paragraphs: list[Text] = [
+            say(f"spelling.{convention}", marker=self.scheme.marker),
+            say("view.tie_rule", rule=say(f"tie.{convention}")),
+        ]
+        cells = [Cell(paragraph, Role.MUTED) for paragraph in paragraphs]
+        return Note(say("view.rules", convention=convention), cells, 28, 7)
