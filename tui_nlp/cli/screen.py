@@ -6,7 +6,7 @@ import os
 import sys
 
 from tui_nlp.cli import say
-from tui_nlp.cli.terminal import current_look
+from tui_nlp.cli.terminal import current_reader
 from tui_nlp.errors import InputError
 from tui_nlp.steps.problem import Problem
 from tui_nlp.steps.run import Run
@@ -16,8 +16,11 @@ def open_screen(problem: Problem | None = None, run: Run | None = None) -> None:
     """Open a lesson, or the course map."""
     take_keyboard()
     from tui_nlp.screens.app import NlpApp
+    from tui_nlp.screens.home import home_of, show_run
 
-    app = NlpApp(current_look(), problem, run)
+    reader = current_reader()
+    start = home_of if problem is None or run is None else lambda desk: show_run(desk, problem, run)
+    app = NlpApp(reader.look, reader.dark, start)
     app.run()
     sys.exit(app.return_code)
 

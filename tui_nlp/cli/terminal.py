@@ -18,27 +18,36 @@ Command = TypeVar("Command", bound=Callable[..., Any] | click.Command)
 
 
 class Reader:
-    """`--lang` and `--ascii` as given so far, before or after the command's name."""
+    """`--lang`, `--ascii` and `--theme` as given so far, before or after the command's name."""
 
     def __init__(self) -> None:
         locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
         self.look = Look("zh" if locale.lower().startswith("zh") else "en")
+        self.dark = not os.environ.get("COLORFGBG", "").endswith((";7", ";15"))  # a terminal's word for light paper
+
+
+def current_reader() -> Reader:
+    return click.get_current_context().ensure_object(Reader)
 
 
 def current_look() -> Look:
-    return click.get_current_context().ensure_object(Reader).look
+    return current_reader().look
 
 
 def look_options(command: Command) -> Command:
-    """Add `--lang` and `--ascii`, which set `current_look`."""
+    """Add `--lang`, `--ascii` and `--theme`, which set `current_reader`."""
 
     def remember(context: click.Context, parameter: click.Parameter, value: Any) -> None:
         reader = context.ensure_object(Reader)
-        if value:
+        if value and parameter.name == "theme":
+            reader.dark = value == "dark"
+        elif value:
             reader.look = reader.look._replace(**{"ascii" if parameter.name == "ascii" else "language": value})
 
     shared: dict[str, Any] = {"callback": remember, "expose_value": False, "is_eager": True}
     languages = click.Choice(LANGUAGES, case_sensitive=False)
+    themes = click.Choice(("dark", "light"), case_sensitive=False)
+    command = click.option("--theme", type=themes, help="The screen's colours.", **shared)(command)
     command = click.option("--ascii", is_flag=True, help="Draw with ASCII alone.", **shared)(command)
     return click.option("--lang", type=languages, help="Language; the default follows the locale.", **shared)(command)
 

@@ -78,11 +78,13 @@ class Look(NamedTuple):
         text = visible(render(value, self.language))
         return text.translate(_SPELLING) if self.ascii and not text.isascii() else text
 
+    def lines(self, value: object) -> list[str]:
+        """Prose of our own, whose line breaks separate paragraphs."""
+        return [line for line in render(value, self.language).split("\n") if line.strip()] or [""]
+
     def paragraphs(self, value: object, width: int) -> list[str]:
-        """Prose of our own, whose line breaks separate paragraphs, as wrapped lines."""
-        return [
-            line for part in render(value, self.language).strip().split("\n") for line in wrap(self.say(part), width)
-        ]
+        """Those paragraphs as wrapped lines."""
+        return [line for part in self.lines(value) for line in wrap(self.say(part), width)]
 
 
 def graphemes(text: str) -> Iterator[tuple[str, int]]:

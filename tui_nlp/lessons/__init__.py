@@ -35,6 +35,7 @@ def card(name: str) -> Card:
     return Card(name, folder, **table, **texts, **lists)  # type: ignore[arg-type]
 
 
+@cache
 def course() -> list[Card]:
     """Every card, in the order of the course."""
     order = list(chapters())

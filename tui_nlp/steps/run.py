@@ -91,6 +91,13 @@ class Run(ABC):
     def work(self) -> None:  # noqa: B027
         """Train for about 4 ms, so that keys are answered in between."""
 
+    def prepare(self, index: int) -> None:  # noqa: B027
+        """The reader is about to go to this step. A run restored from the cache may lower `ready` and train again."""
+
+    def landing(self) -> int:
+        """The step to show once a run at full speed has finished."""
+        return len(self) - 1
+
     def progress(self) -> Progress:
         return Progress(self.ready / len(self), "")
 

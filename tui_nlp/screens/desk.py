@@ -1,0 +1,203 @@
+"""One reader's screen: a stack of pages, with the keys that work on all of them. It knows no terminal."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from tui_nlp.drawing.canvas import Canvas, Pen
+from tui_nlp.drawing.text import Look, width_of
+from tui_nlp.errors import InputError
+from tui_nlp.language import Text
+from tui_nlp.screens import say
+from tui_nlp.screens.chrome import draw_key_bar
+from tui_nlp.screens.page import Command, Page
+from tui_nlp.steps.kinds import Origin
+
+Result = TypeVar("Result")
+
+SMALLEST = (80, 24)
+PATIENCE = 0.08  # seconds that a key waits for its work before the screen says "working"
+
+
+class Host(Protocol):
+    """The terminal that a desk is shown on."""
+
+    def repaint(self) -> None:
+        """Ask the desk for a frame, now or as soon as the line has room."""
+
+    def copy(self, text: str) -> None: ...
+
+    def leave(self) -> None: ...
+
+
+class Desk:
+    def __init__(self, host: Host, look: Look, dark: bool = True, folder: Path | None = Path()) -> None:
+        self.host, self.look, self.dark = host, look, dark
+        self.origin = Origin(folder)  # with no folder, nothing here reads, writes or lists a file
+        self.pages: list[Page] = []
+        self.notice: tuple[Text, str] | None = None  # with its ink; it takes the key bar's place until the next key
+        self.cursor: tuple[int, int] | None = None  # where text is being typed, for the input method's window
+        self._buttons: list[tuple[int, range, Callable[[], object]]] = []
+        self._job: Future[Any] | None = None
+        self._timer: asyncio.TimerHandle | None = None
+
+    @property
+    def page(self) -> Page:
+        return self.pages[-1]
+
+    def open(self, page: Page) -> None:
+        self.pages.append(page)
+
+    def close(self, page: Page) -> None:
+        """Close a page and all that is over it."""
+        if page in self.pages[1:]:
+            del self.pages[self.pages.index(page) :]
+
+    def tell(self, text: Text) -> None:
+        self.notice = (text, "chosen")
+
+    def warn(self, text: Text) -> None:
+        self.notice = (text, "at_risk")
+
+    def commands(self) -> list[Command]:
+        """The top page's commands, then those of every page that is not taking text."""
+        from tui_nlp.screens.dialogs.help import KeyHelp, Palette
+
+        own = list(self.page.commands())
+        if self.page.typing:
+            return own
+        overlay = self.page.overlay
+        return [
+            *own,
+            Command("?", say("command.keys"), lambda: self.open(KeyHelp(self)), "" if overlay else say("hint.keys")),
+            Command("ctrl+p", say("command.palette"), lambda: self.open(Palette(self))),
+            Command("L", say("command.language"), self.switch_language),
+            Command("T", say("command.theme"), self._switch_theme),
+            Command("q", say("command.quit"), self.page.close if overlay else self.host.leave),
+        ]
+
+    def switch_language(self) -> None:
+        self.look = self.look._replace(language="zh" if self.look.language == "en" else "en")
+
+    def _switch_theme(self) -> None:
+        self.dark = not self.dark
+
+    def press(self, key: str) -> None:
+        """Answer a key: a printable character, or a name such as "right", "space" or "ctrl+s"."""
+        if key in ("ctrl+c", "ctrl+q") or (self._job and key == "q"):
+            self.host.leave()
+        elif self._job is None:
+            command = next((command for command in self.commands() if key in command.keys.split()), None)
+            self._act(command.action if command else lambda: self.page.press(key))
+        elif key == "escape":
+            self._job = None
+            self._act(lambda: self.warn(say("cancelled")))
+
+    def paste(self, text: str) -> None:
+        if self._job is None:
+            self._act(lambda: self.page.paste(text))
+
+    def click(self, x: int, y: int) -> None:
+        for row, columns, action in reversed(self._buttons):
+            if row == y and x in columns and self._job is None:
+                self._act(action)
+                return
+
+    def button(self, pen: Pen, x: int, y: int, width: int, action: Callable[[], object]) -> None:
+        """Make some cells of this frame clickable."""
+        self._buttons.append((pen.y + y, range(pen.x + x, pen.x + x + width), action))
+
+    def _act(self, action: Callable[[], object]) -> None:
+        self.notice = None
+        try:
+            action()
+        except InputError as error:
+            self.show_error(error)
+        self.wake()
+        self.redraw()
+
+    def show_error(self, error: InputError) -> None:
+        from tui_nlp.screens.dialogs.reading import Reading
+
+        self.open(Reading(self, say("cannot"), [(error.message, "wrong")]))
+
+    def compute(
+        self,
+        job: Callable[[], Result],
+        then: Callable[[Result], object],
+        failed: Callable[[InputError], object] | None = None,
+    ) -> None:
+        """Do work that may be slow without freezing the screen. Esc abandons it."""
+        future: Future[Result] = Future()
+        loop = asyncio.get_running_loop()
+
+        def work() -> None:
+            try:
+                future.set_result(job())
+            except Exception as error:
+                future.set_exception(error)
+            with contextlib.suppress(RuntimeError):  # the reader has quit meanwhile
+                loop.call_soon_threadsafe(finish_late)
+
+        def finish_late() -> None:
+            if self._job is future:
+                self._act(finish)
+
+        def finish() -> None:
+            self._job = None
+            try:
+                result = future.result()
+            except InputError as error:
+                (failed or self.show_error)(error)
+            else:
+                then(result)
+
+        self._job = future
+        worker = threading.Thread(target=work, daemon=True)
+        worker.start()
+        worker.join(PATIENCE)
+        if future.done():
+            finish()
+
+    def wake(self, delay: float = 0.002) -> None:
+        """Let the top page do its timed work soon. The pause is what lets keys in during training."""
+        self.stop()
+        self._timer = asyncio.get_running_loop().call_later(delay, self._tick)
+
+    def stop(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+    def _tick(self) -> None:
+        if self._job is None and (delay := self.page.tick()) is not None:
+            self.wake(max(delay, 0.002))
+
+    def redraw(self) -> None:
+        self.host.repaint()
+
+    def frame(self, width: int, height: int) -> Canvas:
+        canvas = Canvas(width, height, self.look)
+        pen, self.cursor = canvas.pen(), None
+        if width < SMALLEST[0] or height < SMALLEST[1]:
+            self._buttons = []
+            text = say("too_small", width=width, height=height, least_width=SMALLEST[0], least_height=SMALLEST[1])
+            lines = self.look.paragraphs(text, max(width - 2, 2))
+            for y, line in enumerate(lines, max((height - len(lines)) // 2, 0)):
+                pen.put((width - width_of(line)) // 2, y, line)
+            return canvas
+        first = max(index for index, page in enumerate(self.pages) if not page.overlay)
+        for page in self.pages[first:]:
+            self._buttons, self.cursor = [], None
+            page.draw(pen.within(0, 0, None, height - 1))
+        notice = (say("working"), "at_risk") if self._job else self.notice
+        if notice:
+            pen.say(2, height - 1, *notice)
+        else:
+            draw_key_bar(self, pen.within(0, height - 1), self.commands())
+        return canvas

@@ -1,0 +1,1 @@
+"""Menus, forms and texts that open over a page."""

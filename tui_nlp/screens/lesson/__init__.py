@@ -1,0 +1,1 @@
+"""The lesson screen, and the pages that look closer at its run."""

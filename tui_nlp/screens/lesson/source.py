@@ -1,0 +1,162 @@
+"""The engine's real source, with the statement that computed this step and the variables it left."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sized
+from functools import cache
+from itertools import islice
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+from pygments.lexers.python import PythonLexer
+from pygments.token import Token
+
+from tui_nlp.drawing.canvas import Pen
+from tui_nlp.drawing.text import Look, width_of
+from tui_nlp.language import format_number
+from tui_nlp.screens import say
+from tui_nlp.screens.chrome import draw_rule
+from tui_nlp.screens.page import Command, Page
+from tui_nlp.steps.source import Listing, listing, variables
+from tui_nlp.steps.step import Anchor
+
+if TYPE_CHECKING:
+    from tui_nlp.screens.lesson.page import LessonPage
+
+INKS = {
+    Token.Keyword: "tint4", Token.Operator.Word: "tint4", Token.Name.Function: "accent", Token.Name.Builtin: "tint0",
+    Token.String.Doc: "muted", Token.String: "tint5", Token.Number: "tint1", Token.Comment: "muted",
+}  # fmt: skip
+GUTTER = 6
+MOST_ITEMS = 8
+
+
+class SourcePage(Page):
+    def __init__(self, lesson: LessonPage) -> None:
+        super().__init__(lesson.desk)
+        self.lesson = lesson
+        self.anchor: Anchor | None = None
+        self.values: list[tuple[str, str, str]] | None = None  # name, shape and value; read after the code is shown
+        self.scroll = self.first_value = 0
+
+    def commands(self) -> list[Command]:
+        return [
+            *self.lesson.player.commands(),
+            Command("down j", say("command.scroll_down"), lambda: self._scroll(1), say("hint.scroll"), "↑ ↓"),
+            Command("up k", say("command.scroll_up"), lambda: self._scroll(-1)),
+            Command("tab", say("command.variables"), self._more_values, say("hint.variables")),
+            Command("escape s", say("command.back"), self.close, say("hint.back")),
+        ]
+
+    def _scroll(self, by: int) -> None:
+        self.scroll += by
+
+    def _more_values(self) -> None:
+        self.first_value += 1
+
+    def tick(self) -> float | None:
+        player = self.lesson.player
+        if self.anchor and self.values is None and not player.training:
+            found = variables(self.anchor)
+            first = self.anchor.variable
+            names = [first] * (first in found) + [name for name in reversed(found) if name != first]
+            self.values = [(name, _shape(found[name]), _value(found[name])) for name in names]
+            self.desk.redraw()
+        return player.tick(self.desk.redraw)
+
+    def draw(self, pen: Pen) -> None:
+        anchor = self.lesson.player.step.anchor
+        if anchor is not self.anchor:
+            self.anchor, self.values, self.scroll, self.first_value = anchor, None, 0, 0
+        self.lesson.draw_top(pen, say("command.source"))
+        self.lesson.draw_bottom(pen)
+        if anchor is None:
+            pen.say(2, 3, say("source.none"), "muted")
+            return
+        rows = 6 if pen.height < 30 else 11
+        found, body = listing(anchor), pen.within(1, 1, pen.width - 2, pen.height - 2)
+        draw_rule(body, 0, found.name, "accent")
+        self._draw_code(body.within(0, 1, None, body.height - rows - 2), found)
+        self._draw_values(body.within(0, body.height - rows - 1))
+
+    def _draw_code(self, pen: Pen, found: Listing) -> None:
+        rows = _folded(found, pen.width - GUTTER, pen.look)
+        marked = [index for index, (number, _, _) in enumerate(rows) if number in found.marked]
+        centred = max(min(marked[0] - (pen.height - len(marked)) * 2 // 3, len(rows) - pen.height), 0)
+        first = max(min(centred + self.scroll, len(rows) - pen.height), 0)
+        self.scroll = first - centred
+        for y, (number, continued, pieces) in enumerate(rows[first : first + pen.height]):
+            here = number in found.marked
+            if here:
+                pen.fill(y, "active")
+            pen.put(
+                0, y, ("▸" if here else " ") + ("" if continued else f"{number:>4}"), "active" if here else "pending"
+            )
+            x = GUTTER
+            for text, ink in pieces:
+                x = pen.put(x, y, text, "active" if here else ink)
+
+    def _draw_values(self, pen: Pen) -> None:
+        values, room = self.values or [], pen.height - 1
+        pages = max(-(-len(values) // room), 1)
+        page = self.first_value % pages
+        draw_rule(pen, 0, say("source.variables", page=page + 1, pages=pages))
+        names, shapes = (max((len(row[column]) for row in values), default=0) + 2 for column in (0, 1))
+        for y, (name, shape, value) in enumerate(values[page * room :][:room], 1):
+            pen.say(1, y, name, "active.line" if self.anchor and name == self.anchor.variable else "read")
+            pen.say(1 + names, y, shape, "muted")
+            pen.say(1 + names + shapes, y, value)
+
+
+@cache
+def _folded(found: Listing, width: int, look: Look) -> list[tuple[int, bool, list[tuple[str, str]]]]:
+    """Screen rows: a line number, whether the row continues that line, and its coloured pieces."""
+    rows: list[tuple[int, bool, list[tuple[str, str]]]] = [(found.first_line, False, [])]
+    indents = [len(line) - len(line.lstrip()) for line in found.code.split("\n")]
+    used = 0
+    for token, source in PythonLexer().get_tokens(found.code):
+        ink = next((ink for kind, ink in INKS.items() if token in kind), "plain")
+        for position, part in enumerate(source.split("\n")):
+            if position:
+                rows.append((rows[-1][0] + 1, False, []))
+                used = 0
+            for word in filter(None, look.say(part).replace(" ", " \n").split("\n")):
+                if used + width_of(word.rstrip()) > width:
+                    used = indents[rows[-1][0] - found.first_line] + 4
+                    rows.append((rows[-1][0], True, [(" " * used, "plain")]))
+                rows[-1][2].append((word, ink))
+                used += width_of(word)
+    return rows[:-1]
+
+
+def _shape(value: Any) -> str:
+    if getattr(value, "shape", ()):
+        return f"{value.dtype}{list(value.shape)}"
+    sized = isinstance(value, Sized) and not hasattr(value, "_fields") and not hasattr(value, "shape")
+    return type(value).__name__ + (f"[{len(value)}]" if sized else "")
+
+
+def _value(value: Any, depth: int = 0) -> str:
+    """A short rendering that never walks all of a large value."""
+    if hasattr(value, "shape") and not value.shape:
+        value = value.item()
+    if isinstance(value, bool | str | bytes | range | slice) or value is None:
+        return repr(value[:80] if isinstance(value, str | bytes) else value)
+    if isinstance(value, Real):
+        return format_number(value).replace(",", "")
+    if depth > 2:
+        return "…"
+    fields = (
+        value._asdict() if hasattr(value, "_fields") else None if callable(value) else getattr(value, "__dict__", None)
+    )
+    if isinstance(value, Mapping):
+        items = [
+            f"{_value(key, depth + 1)}: {_value(item, depth + 1)}" for key, item in islice(value.items(), MOST_ITEMS)
+        ]
+        return "{" + ", ".join(items) + ", …" * (len(value) > MOST_ITEMS) + "}"
+    if fields:
+        return ", ".join(f"{name}={_value(item, depth + 1)}" for name, item in islice(fields.items(), MOST_ITEMS))
+    if isinstance(value, list | tuple | set | frozenset) or hasattr(value, "shape"):
+        items = [_value(item, depth + 1) for item in islice(value, MOST_ITEMS)]
+        return "[" + ", ".join(items) + ", …" * (len(value) > MOST_ITEMS) + "]"
+    return getattr(value, "__name__", "")

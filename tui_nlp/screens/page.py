@@ -1,0 +1,52 @@
+"""A page: something that draws itself and answers keys."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from tui_nlp.drawing.canvas import Pen
+from tui_nlp.language import Text
+
+if TYPE_CHECKING:
+    from tui_nlp.screens.desk import Desk
+
+
+class Command(NamedTuple):
+    """One thing a page can do. Key help, the command palette and the key bar all come from these."""
+
+    keys: str  # separated by spaces: characters, or names such as "right" and "ctrl+s"
+    label: Text
+    action: Callable[[], object]
+    hint: Text = ""  # a word for the key bar, if it belongs there
+    shown: str = ""  # the keys as the bar writes them, if not just the first
+
+
+class Page(ABC):
+    overlay = False  # whether the page beneath shows around it
+    typing = False  # whether letters are text here, not commands
+
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
+
+    @abstractmethod
+    def draw(self, pen: Pen) -> None:
+        """Draw on all of the screen but its last row, which is the key bar."""
+
+    @abstractmethod
+    def commands(self) -> Sequence[Command]: ...
+
+    def press(self, key: str) -> bool:
+        """Take a key that no command wants. Says whether it was used."""
+        return False
+
+    def paste(self, text: str) -> None:  # noqa: B027
+        """Take pasted text."""
+
+    def tick(self) -> float | None:
+        """Do timed work, calling `desk.redraw` if it shows. Returns the seconds until more is due, if any is."""
+        return None
+
+    def close(self) -> None:
+        self.desk.close(self)
