@@ -25,6 +25,9 @@ class Document(NamedTuple):
         """The lesson, the run's heading and the example's name, as far as there are any."""
         return [part for part in (self.problem.lesson.card.title, self.run.heading, self.problem.title()) if part]
 
+    def title_line(self) -> str:
+        return self.look.say(" · ").join(map(self.look.say, self.title()))
+
     def step_title(self, index: int) -> Text:
         return say("step", index=index, last=len(self.run) - 1)
 

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any
 
 from tui_nlp.drawing.formula import sides
 from tui_nlp.drawing.text import UNSAFE, Look
 from tui_nlp.export.document import Document
+from tui_nlp.export.window import DATA, Span, window
 from tui_nlp.language import Bilingual, Message, render
+from tui_nlp.steps.forks import Decision
 from tui_nlp.steps.step import Step
-from tui_nlp.steps.views import Cell, Lazy, Role, Table, View, views_of
+from tui_nlp.steps.views import Cell, Role, Table, Tokens, View, views_of
 
 VERSION = 1
-LONGEST_LAZY = 200  # items of a lazily made sequence in one step; the whole is in the result
+LAYOUT_HINTS = ("width", "widths", "height", "align", "wrap")
 
 
 def dumps(value: object, look: Look) -> str:
@@ -44,39 +46,38 @@ def plain(value: Any, language: str) -> Any:
         return plain(value._asdict(), language)
     if isinstance(value, Mapping):
         return {str(key): plain(item, language) for key, item in value.items()}
-    return [plain(item, language) for item in (value[:LONGEST_LAZY] if isinstance(value, Lazy) else value)]
+    return [plain(item, language) for item in value]
 
 
 def view_data(view: View) -> dict[str, Any]:
-    data = {"view": type(view).__name__.lower(), **view._asdict()}
-    if isinstance(view, Table):
-        rows, columns = _near(len(view.rows), view.focus[0]), _near(len(view.columns), view.focus[1])
-        across = slice(columns.start, columns.stop if view.columns else None)
-        data |= {
-            "first_row": rows.start,
-            "first_column": columns.start,
-            "columns": view.columns[across],
-            "labels": view.labels[rows.start : rows.stop],
-            "rows": [view.rows[row][across] for row in rows],
-            "arrows": [view.arrows(column) for column in columns] if view.arrows else None,
-        }
-    return {key: item for key, item in data.items() if key not in ("width", "widths", "height", "align", "wrap")}
+    """The view's fields for its part in focus. Where that is not the whole, `window` says which part it is."""
+    part = window(view, DATA)
+    data = {"view": type(view).__name__.lower(), **part.view._asdict()}
+    if isinstance(view, Table) and view.arrows:
+        data["arrows"] = [
+            [arrow for arrow in view.arrows(column) if arrow.target in part.rows.positions] if column else []
+            for column in part.columns.positions
+        ]
+    if part.cuts:
+        across = {"lines": part.lines} if isinstance(view, Tokens) else {"columns": part.columns}
+        spans = {key: span for key, span in {"rows": part.rows, **across}.items() if span != Span()}
+        data["window"] = {"note": part.note, **spans}
+    return {key: item for key, item in data.items() if key not in LAYOUT_HINTS}
 
 
-def _near(count: int, focus: int) -> range:
-    start = max(min(focus - LONGEST_LAZY // 2, count - LONGEST_LAZY), 0)
-    return range(start, min(start + LONGEST_LAZY, count))
+def decision_data(decision: Decision) -> dict[str, Any]:
+    options = decision.options
+    return {"question": decision.question, "options": options[: DATA.rows], "option_count": len(options)}
 
 
 def step_data(step: Step, index: int, look: Look) -> dict[str, Any]:
     fact = step.formula
-    options: Sequence[object] = step.decision.options if step.decision else ()
     return {
         "step": index,
         "narration": step.narration,
         "formula": fact and {"name": fact.name, "value": fact.value, "text": " = ".join(sides(fact, look))},
         "views": [view_data(view) for view in views_of(step.picture)],
-        "decision": step.decision and {"question": step.decision.question, "options": options},
+        "decision": step.decision and decision_data(step.decision),
     }
 
 
