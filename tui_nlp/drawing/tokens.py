@@ -95,8 +95,12 @@ class TokensDrawer(Drawer[Tokens]):
 
     def draw(self, pen: Pen) -> None:
         if self.view.lines:
-            for y, fold in enumerate(self._visible(pen)):
-                self._draw_fold(pen, y, fold)
+            folds, y = self._visible(pen), 0
+            spaced = self.view.airy and pen.height >= self.view.most_height >= len(folds) + len(self.view.lines) - 1
+            for row, fold in enumerate(folds):
+                y += spaced and row > 0 and fold.first and not fold.under
+                self._draw_fold(pen, y, fold, labelled=fold.first or row == 0)
+                y += 1
 
     def _visible(self, pen: Pen) -> list[Fold]:
         count, chips = len(self.view.lines), self._chips(self.focus)
@@ -112,16 +116,21 @@ class TokensDrawer(Drawer[Tokens]):
         if count <= FEW_LINES:
             rows = self.window(len(folds), pen.height, at[-1] if at else 0)
             shown = folds[rows.start : rows.stop]
+            if count == 1 and self.view.wrap and shown and shown[0].chips:  # of one folded line, count chips
+                self.hidden = (
+                    chips.near[shown[0].chips[0]],
+                    len(chips.line.cells) - 1 - chips.near[shown[-1].chips[-1]],
+                )
         else:  # some lines fold, so not all of the window fits
             start = max(at[-1] + 1 - pen.height, 0) if at else 0
             shown = folds[start : start + pen.height]
             self.hidden = (shown[0].line, count - 1 - shown[-1].line)
         return shown[1:] if len(shown) > 1 and shown[0].under else shown
 
-    def _draw_fold(self, pen: Pen, y: int, fold: Fold) -> None:
+    def _draw_fold(self, pen: Pen, y: int, fold: Fold, labelled: bool) -> None:
         chips, x = self._chips(fold.line), self.label_width
         line = chips.line
-        if fold.first and not fold.under and self.label_width:
+        if labelled and not fold.under and self.label_width:
             label = line.label._replace(role=Role.MUTED) if line.label.role is Role.PLAIN else line.label
             pen.cell(0, y, label, crop(self.look.say(label.content), self.label_room), (fold.line, 0))
         if not fold.chips:

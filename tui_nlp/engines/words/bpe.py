@@ -73,12 +73,15 @@ def train(
     pairs = Pairs(spelling, frequencies)
     ranking, characters = Ranking(pairs, scheme.convention), 0
     for step in range(1, merges + 1):
-        best = _find(pairs, forced[step], step) if forced and step in forced else ranking.pop()
+        if forced and step in forced:
+            best: int | None = _find(pairs, forced[step], step)
+        else:
+            best = ranking.pop()  # the most frequent pair
         if best is None or characters > MOST_CHARACTERS:
             break
-        new_pairs = pairs.merge(best)
+        token, new_pairs = pairs.merge(best)
         ranking.add(new_pairs)
-        characters += len(pairs.tokens[-1])
+        characters += len(token)
     return History(words, frequencies, scheme, spelling, pairs)
 
 
@@ -104,7 +107,7 @@ def replay(tokenizer: Tokenizer, text: str) -> Replay:
         if not waiting:
             return Replay(History(words, frequencies, tokenizer.scheme, spelling, pairs), ranks, order)
         rank, earliest = heappop(waiting)
-        new_pairs = pairs.merge(earliest)
+        _, new_pairs = pairs.merge(earliest)
         ranks.append(rank)
 
 

@@ -59,8 +59,8 @@ class Pairs:
         start, end = self.stretch[self.ancestor[pair]], self.stretch[self.ancestor[pair] + 1]
         return self.position.item(start + (self.pair[start:end] == pair).argmax())
 
-    def merge(self, pair: int) -> range:
-        """Join the two tokens of a pair wherever they meet, from left to right. Returns the pairs this creates."""
+    def merge(self, pair: int) -> tuple[str, range]:
+        """Join the two tokens of a pair wherever they meet, from left to right. Returns the new token and pairs."""
         left, right = self.left[pair], self.right[pair]
         token = len(self.tokens)
         self.tokens.append(self.tokens[left] + self.tokens[right])
@@ -72,7 +72,7 @@ class Pairs:
         self.lost[pair] = self.gained[pair]
         self.merged.append(pair)
         self.known.append(len(self.left))
-        return range(self.known[-2], self.known[-1])
+        return self.tokens[token], range(self.known[-2], self.known[-1])
 
     def _new_pair(self, parent: int, left: int, right: int) -> int:
         self.left.append(left)

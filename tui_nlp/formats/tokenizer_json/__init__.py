@@ -61,9 +61,14 @@ def _pipeline(scheme: Scheme) -> tuple[object, object, str | None]:
 
 
 def _decoder(scheme: Scheme) -> object:
-    steps: list[object] = [BYTE_LEVEL] if scheme.bytes else []
-    steps += [{"type": "BPEDecoder", "suffix": scheme.marker}] if scheme.marker else []
-    return {"type": "Sequence", "decoders": steps} if steps else None
+    """Turns tokens back into text, with a space for each end marker but the last."""
+    if not scheme.marker:
+        return BYTE_LEVEL if scheme.bytes else None
+    if not scheme.bytes:
+        return {"type": "BPEDecoder", "suffix": scheme.marker}
+    spaces = {"type": "Replace", "pattern": {"String": scheme.marker}, "content": " "}
+    last = {"type": "Replace", "pattern": {"Regex": r" \z"}, "content": ""}
+    return {"type": "Sequence", "decoders": [BYTE_LEVEL, spaces, last]}
 
 
 def read_tokenizer(text: str, name: str) -> Tokenizer:

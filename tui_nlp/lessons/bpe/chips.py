@@ -55,8 +55,7 @@ class Chips:
     ) -> TokenLine:
         """A word as it is cut at a step, with the token `new` marked and in view."""
         cut = history.cut(step, word)
-        made = (cut.tokens == history.base + step - 1).nonzero()[0] if new else ()
-        focus = int(made[0]) if len(made) else 0
+        focus = int((cut.tokens == history.base + step - 1).argmax()) if new else 0
         size = len(cut.tokens)
         start = 0 if whole or size <= LONG_WORD else max(focus - BEFORE_FOCUS, 0)
         shown = range(start, size if whole else min(start + LONG_WORD, size))

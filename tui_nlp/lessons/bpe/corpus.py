@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from tui_nlp.engines.words.bpe_symbols import SPACE, WORD, count_words
+from tui_nlp.engines.words.bpe_symbols import WORD, count_words
 from tui_nlp.errors import InputError
 from tui_nlp.formats.conllu import Sentence, is_conllu, parse_conllu
 from tui_nlp.formats.data import Data
@@ -32,11 +32,13 @@ class Corpus(NamedTuple):
         """The first lines that hold a word."""
         text, found = self.text, list[Evidence]()
         line = counted = start = 0
-        while len(found) < MOST_LINES and (at := text.find(word, start)) >= 0:
-            start, end = at + len(word), at + len(word)
-            if WORD.match(text[at - 1 : at]) or WORD.match(text[end : end + 1]):
-                space = SPACE.search(text, at)
-                start = space.end() if space else len(text)
+        stem, letter = word[:CONTEXT], WORD.pattern[:-1]
+        ending = f"(?!{letter})" * (stem == word)
+        opening = re.compile(f"{re.escape(stem)}(?<!{letter}.{{{len(stem)}}}){ending}")  # a literal first is fast
+        while len(found) < MOST_LINES and (match := opening.search(text, start)):
+            at, start = match.span()
+            end = at + len(word)
+            if not text.startswith(word, at) or WORD.match(text[end : end + 1]):
                 continue
             line, counted = line + text.count("\n", counted, at), at
             before = text[max(at - CONTEXT, 0) : at].rpartition("\n")[2]
@@ -47,9 +49,9 @@ class Corpus(NamedTuple):
             if len(after) == CONTEXT:
                 right[-1:] = ["…"]
             else:
-                start += len(after)
-            tokens = [*left, word, *right]
-            hits = [position for position, token in enumerate(tokens) if token == word]
+                start = end + len(after)
+            tokens = [*left, word if stem == word else stem + "…", *right]
+            hits = [position for position, token in enumerate(tokens) if token == tokens[len(left)]]
             found.append(Evidence(self.lines[line] if self.lines else line + 1, tokens, hits))
         return found
 

@@ -15,7 +15,7 @@ from tui_nlp.lessons.bpe import say
 from tui_nlp.lessons.bpe.chips import pair_label, readable, short, word_label
 from tui_nlp.lessons.bpe.facts import Facts, count_knob, holders
 from tui_nlp.lessons.bpe.models import Training
-from tui_nlp.lessons.bpe.panels import MOST_WIDTH, WIDTH, Panels
+from tui_nlp.lessons.bpe.panels import WIDTH, Panels, column_view
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.step import Anchor, Link, Step
 from tui_nlp.steps.views import (
@@ -84,7 +84,7 @@ class Learning:
         pair = self.history.merged[step - 1]
         standing = self._standing(step - 1, pair)
         picture = self._picture(step, self._bars(step - 1, standing, pair), pair)
-        anchor = Anchor(bpe.train, "new_pairs", lambda: self._train(step), visit=step - 1)
+        anchor = Anchor(bpe.train, "token", lambda: self._train(step), visit=step - 1)
         formula, decision = self.facts.pair(step - 1, pair), self._decision(step, standing, pair)
         return Step(picture, self._narration(step, standing, pair), formula, anchor, decision, link=self.link)
 
@@ -169,9 +169,9 @@ class Learning:
             return self.panels.chips.line(history, step, word, label, new)
 
         tiers = [1 + (self.scheme.bytes and not word.isascii()) for word in history.words[:FEW_WORDS]]
-        rows, most = (sum(tiers), 0) if self.few else (6, 15)
+        rows, most = (sum(tiers), sum(tiers) + len(tiers) - 1) if self.few else (6, 15)
         lines = Lazy(len(words), line)
-        return Tokens(title, lines, focus, False, WIDTH, rows, MOST_WIDTH, most, self.label_width, self.compact)
+        return column_view(title, lines, focus, rows, most, self.label_width, self.compact)._replace(airy=self.few)
 
     def _bars(self, step: int, standing: Standing, taken: int | None) -> Bars:
         bars = []

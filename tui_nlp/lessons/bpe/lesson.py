@@ -18,7 +18,7 @@ from tui_nlp.steps.kinds import Choice, Counts, File, Flag, Integer, Line
 from tui_nlp.steps.lesson import Lesson, setting
 
 USUAL_MERGES, MOST_MERGES = 500, 200_000
-HAN = re.compile("[\u3400-\u9fff]")
+HAN, LATIN_WORD = re.compile("[\u3400-\u9fff]"), re.compile("[A-Za-z]+")
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,8 @@ def build(given: Input, forks: Sequence[Fork]) -> BpeRun:
         return BpeRun(loaded(given.load, given.merges), given.text)
     source = given.word_counts if given.word_counts is not None else given.train
     if source is None:
-        source = Data.starter("chinese" if HAN.search(given.text) else "english")
+        chinese = len(HAN.findall(given.text)) > len(LATIN_WORD.findall(given.text))
+        source = Data.starter("chinese" if chinese else "english")
     merges = USUAL_MERGES if given.merges is None else given.merges
     return BpeRun(trained(source, merges, given.convention, given.end_marker, given.bytes, tuple(forks)), given.text)
 

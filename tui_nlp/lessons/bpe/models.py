@@ -71,7 +71,7 @@ def _scheme(convention: str, marker: str | None, use_bytes: bool, words: str) ->
     if convention == "huggingface":
         return Scheme(convention, "", use_bytes)
     if marker is None:
-        usual = chain(["_"] * (convention == "textbook"), ["</w>"], (f"</w{n}>" for n in count(1)))
+        usual = chain(["_"] * (convention == "textbook" and not use_bytes), ["</w>"], (f"</w{n}>" for n in count(1)))
         marker = next(candidate for candidate in usual if candidate not in words)
     try:
         scheme = Scheme(convention, marker.strip(), use_bytes).checked()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Sequence
 
 from rich.cells import cell_len
 
@@ -16,6 +17,14 @@ from tui_nlp.steps.views import Cell, Lazy, Note, Role, Table, TokenLine, Tokens
 WIDTH, MOST_WIDTH = 43, 62  # of the left column, at 80 columns and on a large terminal
 PAIR_WIDTH = 15
 GLIMPSED_WORDS = 12  # of the new text, beneath the training words
+
+
+def column_view(
+    title: Text, lines: Sequence[TokenLine], focus: int, rows: int, most_rows: int, label_width: int, compact: bool
+) -> Tokens:
+    """A view of the left column. Its size never depends on the step, so nothing jumps."""
+    view = Tokens(title, lines, focus, width=WIDTH, height=rows, label_width=label_width, compact=compact)
+    return view._replace(most_width=MOST_WIDTH, most_height=most_rows)
 
 
 class Panels:
@@ -56,7 +65,7 @@ class Panels:
         cells = Lazy(size, lambda number: self.chips.chip(tokens[number], new))
         line = TokenLine(Cell(size, ref=("vocabulary", step)), cells, size - 1 if step else 0)
         digits, rows = len(f"{len(tokens):,}"), 3 if len(tokens) < 60 else 7
-        return Tokens(say("view.vocabulary"), [line], 0, True, WIDTH, 2, MOST_WIDTH, rows, digits, compact=True)
+        return column_view(say("view.vocabulary"), [line], 0, 2, rows, digits, compact=True)._replace(wrap=True)
 
     def glimpse(self, step: int, new: str, compact: bool) -> Tokens:
         """The start of the new text on one line, as the first `step` merges cut it."""
@@ -69,7 +78,7 @@ class Panels:
         focus = next((at for at, cell in enumerate(cells) if cell.role is Role.ACTIVE), 0)
         line = TokenLine(Cell(history.totals[applied], ref=("length", applied)), cells, focus)
         digits = len(f"{history.totals[0]:,}")
-        return Tokens(say("view.glimpse"), [line], 0, False, WIDTH, 1, MOST_WIDTH, 0, max(digits, 2), compact)
+        return column_view(say("view.glimpse"), [line], 0, 1, 1, max(digits, 2), compact)
 
     def rules(self) -> Note:
         convention = self.scheme.convention

@@ -12,7 +12,7 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.bpe import say
 from tui_nlp.lessons.bpe.chips import pair_label, readable, short
 from tui_nlp.lessons.bpe.facts import Facts, holders
-from tui_nlp.lessons.bpe.panels import MOST_WIDTH, WIDTH, Panels
+from tui_nlp.lessons.bpe.panels import WIDTH, Panels, column_view
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Cell, Column, Extra, Lazy, Picture, Role, Row, Table, TokenLine, Tokens
 
@@ -31,6 +31,7 @@ class Replaying:
         self.unknown = [token for token in self.unknown if token in self._final_tokens]
         self.label_width = min(max((cell_len(word[:20]) for word in self.history.words), default=0), 10)
         longest = int(np.diff(self.history.starts).max(initial=0))
+        self._short_words = 2 * longest <= LADDER_ROWS + 1 and not self.scheme.bytes
         self.compact = self.label_width + longest * (4 if text.isascii() else 5) > WIDTH
 
     def __len__(self) -> int:
@@ -85,7 +86,7 @@ class Replaying:
 
         title, focus = say("view.text", tokens=self.history.totals[step]), int((self.order == changed).argmax())
         lines, rows = Lazy(len(self.order), line), self._rows
-        return Tokens(title, lines, focus, True, WIDTH, min(rows, 6), MOST_WIDTH, rows, self.label_width, self.compact)
+        return column_view(title, lines, focus, min(rows, 6), rows, self.label_width, self.compact)._replace(wrap=True)
 
     @cached_property
     def _rows(self) -> int:
@@ -109,7 +110,7 @@ class Replaying:
 
         title, lines = say("view.ladder", word=short(history.words[word], 20)), Lazy(len(stages), line)
         width, focus = max(self.label_width, len(f"#{len(self.tokenizer.merges):,}"), 5), len(stages) - 1
-        return Tokens(title, lines, focus, False, WIDTH, 7, MOST_WIDTH, LADDER_ROWS, width, self.compact)
+        return column_view(title, lines, focus, 7, LADDER_ROWS, width, self.compact)._replace(airy=self._short_words)
 
     @cached_property
     def _pair_ranks(self) -> np.ndarray:

@@ -34,8 +34,11 @@ class BpeRun(Run):
         scheme = self.tokenizer.scheme
         self.heading = say("heading.bytes", convention=scheme.convention) if scheme.bytes else scheme.convention
         self.pace = 1.0 if self.replay_start < 60 else 5.0
-        remarks: list[Text] = [say("remark.starter")] if model.training and model.training.corpus.starter else []
-        if len(scheme.marker) == 1 and scheme.marker in text:
+        remarks: list[Text] = []
+        if model.training and model.training.corpus.starter:
+            chinese = model.training.corpus.name.endswith("chinese")
+            remarks.append(say("remark.starter", corpus="hongloumeng" if chinese else "shakespeare"))
+        if scheme.convention == "textbook" and len(scheme.marker) == 1 and scheme.marker in text:
             remarks.append(say("remark.marker_in_text", marker=scheme.marker))
         self.remarks = remarks
 

@@ -25,3 +25,4 @@ class Tokens(NamedTuple):
     most_height: int = 0  # likewise, rows
     label_width: int = 0  # labels are padded or cut to this, so that the chips stand still
     compact: bool = False  # chips without padding, for long words cut into letters
+    airy: bool = False  # a blank row between lines, once the panel has its `most_height`
