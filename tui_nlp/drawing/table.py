@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from tui_nlp.drawing.canvas import Pen
 from tui_nlp.drawing.drawer import Drawer, Viewport, Want, around, page_of
 from tui_nlp.drawing.strokes import Strokes
@@ -10,7 +12,7 @@ from tui_nlp.steps.views import Cell, Role, Table
 
 WIDEST_CELL = 48
 WIDEST_LABEL = 20
-ARROW_GUTTER = 3
+ARROW_GUTTER, WIDEST_GUTTER = 3, 7
 AIRY_ROWS = 8  # a trellis with up to this many rows spaces them out when it can
 
 
@@ -21,6 +23,7 @@ class TableDrawer(Drawer[Table]):
         self.count = len(view.columns) or (len(view.rows[0]) if view.rows else 0)
         self.near = around(self.count, self.focus[1], 32)
         self.gutter = ARROW_GUTTER if view.arrows else 0
+        self.airy = bool(view.arrows or view.spaced) and max(len(view.rows), view.height) <= AIRY_ROWS
         rows = around(len(view.rows), max(self.focus[0] + viewport.scroll, 0), 32)
         labels = [width_of(look.say(view.labels[row].content)) for row in rows] if view.labels else []
         self.label_width = min(max(labels), WIDEST_LABEL) + 2 if labels else 0
@@ -38,24 +41,29 @@ class TableDrawer(Drawer[Table]):
 
     def width(self) -> Want:
         whole = self.label_width + sum(self.widths) - self.gutter
-        return Want.of(whole if len(self.near) == self.count else 999, self.label_width + sum(self.widths[:2]), 76)
+        want = Want.of(whole if len(self.near) == self.count else 999, self.label_width + sum(self.widths[:2]), 76)
+        return want._replace(most=want.most + bool(self.gutter) * (WIDEST_GUTTER - self.gutter) * (len(self.near) - 1))
 
     def height(self, width: int) -> Want:
         rows, heading = max(len(self.view.rows), self.view.height), bool(self.view.columns)
-        airy = 2 * rows if self.view.arrows and rows <= AIRY_ROWS else rows
-        return Want(min(rows, 3) + heading, min(rows, 8) + heading, airy + heading)
+        least = min(rows, self.view.least_rows)
+        return Want(least + heading, max(min(rows, 8), least) + heading, rows * (1 + self.airy) + heading)
 
     def draw(self, pen: Pen) -> None:
         view, top = self.view, int(bool(self.view.columns))
-        spacing = 2 if view.arrows and len(view.rows) <= AIRY_ROWS and pen.height - top >= 2 * len(view.rows) else 1
-        rows = self.window(len(view.rows), pen.height - top, self.focus[0])
-        y_of = {row: top + (row - rows.start + 1) * spacing - 1 for row in rows}
+        room = pen.width - self.label_width + self.gutter
+        page = page_of(self.widths, room, self.focus[1] - self.near.start) if self.widths else range(0)
+        spacing = 2 if self.airy and pen.height - top >= 2 * len(view.rows) else 1
+        rows = self._rows(pen.height - top, self.near[page.start : page.stop])
+        y_of = {row: top + (position + 1) * spacing - 1 for position, row in enumerate(rows)}
         for row in rows if view.labels else ():
             label = view.labels[row]
             pen.cell(0, y_of[row], _muted(label), crop(self.look.say(label.content), WIDEST_LABEL), (row, 0))
-        if not self.widths:
+        if not page:
             return
-        page = page_of(self.widths, pen.width - self.label_width + self.gutter, self.focus[1] - self.near.start)
+        gutter = self.gutter
+        if gutter and len(page) == self.count > 1:  # longer arrows, where the whole table fits with room to spare
+            gutter = min(gutter + max(room - sum(self.widths), 0) // (self.count - 1), WIDEST_GUTTER)
         x, ends = self.label_width, dict[int, int]()
         for index in page:
             column, width = self.near[index], min(self.widths[index] - self.gutter, pen.width - x)
@@ -68,13 +76,23 @@ class TableDrawer(Drawer[Table]):
                 for row, cell in cells.items()
             }
             if view.arrows and ends:
-                self._arrows(pen, column, x, y_of, ends, {row: span[0] for row, span in spans.items()})
+                starts = {row: span[0] for row, span in spans.items()}
+                self._arrows(pen, column, x - gutter // 2 - 1, y_of, ends, starts)
             ends = {row: span[1] for row, span in spans.items()}
-            x += width + self.gutter
+            x += width + gutter
         if self.near[page[0]] > 0:
             pen.put(0, 0, "◂", "muted")
         if self.near[page[-1]] < self.count - 1:
-            pen.put(min(x - self.gutter, pen.width - 1), 0, "▸", "muted")
+            pen.put(min(x - gutter, pen.width - 1), 0, "▸", "muted")
+
+    def _rows(self, room: int, columns: range) -> Sequence[int]:
+        """The rows to draw: a window on them all or, until the reader scrolls, those that matter most."""
+        view, count = self.view, len(self.view.rows)
+        if not view.rows_by_weight or not columns or self.viewport.scroll or not 0 < room < count:
+            return self.window(count, room, self.focus[0])
+        focus = min(max(self.focus[0], 0), count - 1)
+        self.hidden = (0, count - room)
+        return sorted(list(dict.fromkeys([focus, *view.rows_by_weight(columns)]))[:room])
 
     def _place(
         self, pen: Pen, x: int, y: int, width: int, cell: Cell, text: str, place: tuple[int, int]
@@ -86,18 +104,21 @@ class TableDrawer(Drawer[Table]):
         return x, pen.cell(x, y, cell, text, place)
 
     def _arrows(
-        self, pen: Pen, column: int, x: int, y_of: dict[int, int], ends: dict[int, int], starts: dict[int, int]
+        self, pen: Pen, column: int, lane: int, y_of: dict[int, int], ends: dict[int, int], starts: dict[int, int]
     ) -> None:
         assert self.view.arrows
-        strokes, lane, tips = Strokes(), x - 2, dict[tuple[int, int], Role]()
+        strokes, tips = Strokes(), dict[tuple[int, int], Role]()
         first, last = min(y_of), max(y_of)
         for source, target, role in self.view.arrows(column):
+            if any(row not in y_of and first < row < last for row in (source, target)):
+                continue  # its row is left out
             if source not in y_of and target not in y_of:
                 continue
             edge = {True: y_of[first] - 1, False: y_of[last] + 1}  # a row out of view is reached over the edge
             start = [(ends[source], y_of[source]), (lane, y_of[source])] if source in y_of else None
             end = [(lane, y_of[target]), (starts[target] - 1, y_of[target])] if target in y_of else None
-            strokes.path(role, *(start or [(lane, edge[source < first])]), *(end or [(lane, edge[target < first])]))
+            corners = [*(start or [(lane, edge[source < first])]), *(end or [(lane, edge[target < first])])]
+            strokes.path(role, *corners, heavy=role is Role.CHOSEN)
             if end:
                 tips[end[1]] = strokes.cells[end[1]][1]
         strokes.draw(pen)

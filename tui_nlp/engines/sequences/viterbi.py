@@ -62,6 +62,32 @@ def candidates_into(delta: Scores, transition: Scores, t: int) -> Scores:
     return delta[t - 1][:, None] + transition
 
 
+def backpointers(delta: Scores, transition: Scores) -> Indices:
+    """(time - 1, states): all of ψ for one sentence, from its second column on; -1 in a cell that no path reaches."""
+    psi = np.column_stack([winner(delta[:-1].T + into[:, None]) for into in transition.T])
+    return np.where(delta[1:] > -np.inf, psi, -1)
+
+
+def best_onward(transition: Scores, emission: Scores, end: Scores) -> Scores:
+    """(time, states): the best score from each cell to the end, less its own emission. It is Viterbi run leftwards."""
+    behind = np.array(fill(end, transition.T, list(emission[::-1, :, None])))[::-1, :, 0]
+    return np.vstack([np.column_stack([(behind[1:] + out).max(axis=1) for out in transition]), end])
+
+
+def greedy(start: Scores, transition: Scores, emission: Scores, end: Scores) -> tuple[Indices, float]:
+    """The path that takes the best next state and never looks back, with its score. It stops at a dead end."""
+    path, score, moves = [], 0.0, start
+    for t, scores in enumerate(emission):
+        choices = moves + scores + (end if t == len(emission) - 1 else 0.0)
+        state = winner(choices)
+        score += choices[state]
+        if score == -np.inf:
+            break
+        path.append(state)
+        moves = transition[state]
+    return np.array(path, np.intp), float(score)
+
+
 def viterbi(start: ArrayLike, transition: ArrayLike, emission: ArrayLike, end: ArrayLike | None = None) -> Trellis:
     """One sentence, with its table. start and end: (states,), transition: (from, to), emission: (time, states)."""
     start, transition, emission, end = checked(start, transition, emission, end)

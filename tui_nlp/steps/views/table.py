@@ -25,3 +25,7 @@ class Table(NamedTuple):
     align: str = ""  # "l" or "r" for each column; the last letter goes for the rest, and the default is right
     arrows: Callable[[int], Sequence[Arrow]] | None = None  # the arrows into a column
     height: int = 0  # rows to make room for, when the table grows from step to step
+    least_rows: int = 3  # rows to ask for before its neighbours get more than they need
+    # The rows that matter most in a range of columns, first to last. Where not all fit, these are shown, unscrolled.
+    rows_by_weight: Callable[[range], Sequence[int]] | None = None
+    spaced: bool = False  # whether a few rows spread out when there is room, as they do in a table with arrows
