@@ -57,9 +57,9 @@ def _inks(colours: Colours, highlight: str, chip: str) -> dict[str, str]:
 
 
 @cache
-def palette(dark: bool, depth: str = "full") -> dict[str, str]:
-    """Rich style definitions by ink, for a `depth` of "full" (256 colours or more), "16" or "none"."""
-    if depth == "full":
+def palette(dark: bool, depth: str = "truecolor") -> dict[str, str]:
+    """Rich style definitions by ink, for a `depth` of "truecolor", "256", "16" or "none"."""
+    if depth in ("truecolor", "256"):
         c = DARK if dark else LIGHT
         inks = _inks(
             c._replace(tint_papers=tuple(f"on {paper}" for paper in c.tint_papers)), HIGHLIGHTER, f"on {c.raised}"

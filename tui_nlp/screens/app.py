@@ -1,9 +1,10 @@
-"""A desk shown in this terminal, through Textual's Line API: only the lines that changed are sent."""
+"""A desk shown in this terminal, which Textual sets up, reads and restores."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
+from types import MappingProxyType
 
 from rich.segment import Segment
 from rich.style import Style
@@ -13,10 +14,13 @@ from textual.geometry import Offset, Region
 from textual.screen import Screen
 from textual.strip import Strip
 
-from tui_nlp.drawing.canvas import Line
+from tui_nlp.drawing.ansi import paint
+from tui_nlp.drawing.canvas import Canvas
 from tui_nlp.drawing.palette import palette
 from tui_nlp.drawing.text import Look
 from tui_nlp.screens.desk import Desk
+
+DEPTHS = {"truecolor": "truecolor", "256": "256", "standard": "16", "windows": "16"}  # from Rich's names
 
 
 def key_of(event: events.Key) -> str:
@@ -31,25 +35,17 @@ def _styles(dark: bool, depth: str) -> dict[str, Style]:
 
 
 class Surface(Screen[None], inherit_bindings=False):
+    """What Textual paints when the whole screen is due: at the start, on a resize and on a change of theme."""
+
     ALLOW_SELECT = False
+    canvas: Canvas | None = None
+    inks: Mapping[str, Style] = MappingProxyType({})
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.lines: list[Line] = []
-        self.inks: dict[str, Style] = {}
-
-    def show(self, lines: list[Line], inks: dict[str, Style]) -> None:
-        old = self.lines if inks is self.inks and len(lines) == len(self.lines) else [None] * len(lines)
-        self.lines, self.inks = lines, inks
-        # Whole lines, since a region that splits a Chinese character erases it.
-        changed = [Region(0, y, self.app.size.width, 1) for y, line in enumerate(lines) if line != old[y]]
-        if changed:
-            self.refresh(*changed)
-
-    def render_line(self, y: int) -> Strip:
-        if y >= len(self.lines):
-            return Strip.blank(self.size.width)
-        return Strip([Segment(text, self.inks[ink]) for text, ink in self.lines[y]]).simplify()
+    def render_lines(self, crop: Region) -> list[Strip]:
+        lines = self.canvas.lines()[crop.y : crop.bottom] if self.canvas else []
+        strips = [Strip([Segment(text, self.inks[ink]) for text, ink in line]).simplify() for line in lines]
+        strips += [Strip.blank(crop.right)] * (crop.height - len(strips))
+        return [strip.crop_extend(crop.x, crop.right, None) for strip in strips]
 
 
 class NlpApp(App[None], inherit_bindings=False):
@@ -59,22 +55,22 @@ class NlpApp(App[None], inherit_bindings=False):
         """`start` opens the first pages."""
         super().__init__(ansi_color=True)
         self.surface, self.desk, self.start = Surface(), Desk(self, look, dark), start
-        few_colours = self.console.color_system in ("standard", "windows")
-        self.depth = "none" if self.no_color or not self.console.color_system else "16" if few_colours else "full"
+        self.depth = "none" if self.no_color else DEPTHS.get(self.console.color_system or "", "none")
+        self._paint_due = False
 
     def get_default_screen(self) -> Surface:
         return self.surface
 
     def on_mount(self) -> None:
         self.start(self.desk)
-        self.desk.wake(0.03)
-        self.repaint()
+        self.desk.wake(0.05)
+        self._paint()
 
     def on_unmount(self) -> None:
         self.desk.stop()
 
     def on_resize(self) -> None:
-        self.call_later(self.repaint)
+        self.repaint()
 
     async def on_event(self, event: events.Event) -> None:
         """Input goes straight to the desk: there are no widgets for it to bubble through."""
@@ -90,9 +86,25 @@ class NlpApp(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def repaint(self) -> None:
-        if self.desk.pages:
-            self.surface.show(self.desk.frame(*self.size).lines(), _styles(self.desk.dark, self.depth))
-            self.cursor_position = Offset(*self.desk.cursor or (0, 0))
+        if not self._paint_due:  # keys that arrive together share one frame
+            self._paint_due = True
+            self.call_later(self._paint)
+
+    def _paint(self) -> None:
+        self._paint_due = False
+        if not self.desk.pages:
+            return
+        surface, dark = self.surface, self.desk.dark
+        before, canvas, inks = surface.canvas, self.desk.frame(*self.size), _styles(dark, self.depth)
+        whole = before is None or (before.width, before.height) != self.size or inks is not surface.inks
+        surface.canvas, surface.inks = canvas, inks
+        x, y = self.cursor_position = Offset(*self.desk.cursor or (0, 0))
+        if whole:
+            surface.refresh()
+        elif self._driver and (changes := paint(canvas, before, dark, self.depth)):
+            # Textual restates every colour for every run of text, which made a step five times larger.
+            self._driver.write(f"{changes}\x1b[{y + 1};{x + 1}H")
+            self._driver.flush()
 
     def copy(self, text: str) -> None:
         self.copy_to_clipboard(text)

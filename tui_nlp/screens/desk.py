@@ -51,6 +51,10 @@ class Desk:
     def page(self) -> Page:
         return self.pages[-1]
 
+    @property
+    def busy(self) -> bool:
+        return self._job is not None
+
     def open(self, page: Page) -> None:
         self.pages.append(page)
 

@@ -122,7 +122,7 @@ class Menu(Page):
         column = left + min(max(noted, default=0), pen.width * 2 // 3) + 3
         for y, entry in enumerate(shown):
             if entry.action is None:
-                pen.say(0, y, entry.label, "heading")
+                pen.say(0, y, entry.label, "accent")
                 continue
             position, selected = self.choices.index(first + y), first + y == current
             if selected:

@@ -6,6 +6,7 @@ import dataclasses
 from functools import partial
 from typing import TYPE_CHECKING
 
+from tui_nlp.drawing.text import width_of
 from tui_nlp.screens import say
 from tui_nlp.screens.dialogs.form import Form, ask
 from tui_nlp.screens.dialogs.menu import Entry, Menu
@@ -15,6 +16,8 @@ from tui_nlp.steps.run import Run
 
 if TYPE_CHECKING:
     from tui_nlp.screens.lesson.page import LessonPage
+
+NOTE_ROOM = 48  # a longer note is repeated in full beneath the list
 
 
 def offer(page: LessonPage) -> None:
@@ -40,7 +43,8 @@ def _now(knob: Knob) -> str:
 
 def _entry(page: LessonPage, option: Option) -> Entry:
     ink, marker = ("wrong", "✗") if not option.legal else ("chosen", "✓") if option.chosen else ("plain", " ")
-    return Entry(option.label, partial(take, page, option), option.note, option.note, ink, marker)
+    long = width_of(page.desk.look.say(option.note)) > NOTE_ROOM
+    return Entry(option.label, partial(take, page, option), option.note, option.note if long else "", ink, marker)
 
 
 def take(page: LessonPage, option: Option) -> None:

@@ -1,0 +1,99 @@
+"""A canvas as escape codes. SSH pays for every byte, so only changed cells and changed attributes are sent."""
+
+from __future__ import annotations
+
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple
+
+from rich.color import Color, ColorSystem
+from rich.style import Style
+
+from tui_nlp.drawing.canvas import Canvas
+from tui_nlp.drawing.palette import palette
+
+SYSTEMS = {"truecolor": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT, "16": ColorSystem.STANDARD}
+WORTH_A_JUMP = 6  # unchanged cells that cost more to repeat than to move over
+
+
+class Codes(NamedTuple):
+    """An ink as the parameters of a "select graphic rendition" code."""
+
+    attributes: str
+    ink: str
+    paper: str
+
+
+@cache
+def _codes(dark: bool, depth: str) -> dict[str, Codes]:
+    def colour(value: Color | None, foreground: bool) -> str:
+        return ";".join(
+            (value or Color.default()).downgrade(SYSTEMS.get(depth, SYSTEMS["16"])).get_ansi_codes(foreground)
+        )
+
+    found = {}
+    for name, definition in palette(dark, depth).items():
+        style = Style.parse(definition or "none")
+        flags = {"1": style.bold, "2": style.dim, "4": style.underline, "7": style.reverse}
+        attributes = ";".join(code for code, on in flags.items() if on)
+        found[name] = Codes(attributes, colour(style.color, True), colour(style.bgcolor, False))
+    return found
+
+
+def paint(canvas: Canvas, before: Canvas | None, dark: bool, depth: str) -> str:
+    """What turns a terminal that shows `before` (the same size, in the same colours) into `canvas`.
+
+    `depth` is "truecolor", "256", "16" or "none".
+    """
+    codes, out = _codes(dark, depth), list[str]()
+    state: Codes | None = None
+    for y, (characters, inks) in enumerate(zip(canvas.characters, canvas.inks, strict=True)):
+        for start, end in _changed(canvas, before, y):
+            out.append(f"\x1b[{y + 1};{start + 1}H")
+            for ink, group in groupby(inks[start:end]):
+                stop = start + len(list(group))
+                text, wanted, start = "".join(characters[start:stop]), codes[ink], stop
+                if state and text.isspace() and state.paper == wanted.paper and {state[0], wanted[0]} <= {"", "1"}:
+                    wanted = state  # a blank looks the same in any ink
+                out += (_switch(state, wanted), text)
+                state = wanted
+    return "".join(out) + "\x1b[m" if out else ""
+
+
+def _switch(state: Codes | None, wanted: Codes) -> str:
+    if state == wanted:
+        return ""
+    if state is None or state.attributes not in ("", "1", wanted.attributes):
+        state, parts = Codes("", "39", "49"), ["0"]
+    else:
+        parts = ["22"] if state.attributes == "1" != wanted.attributes else []
+    parts += [new for old, new in zip(state, wanted, strict=True) if new and new != old]
+    return f"\x1b[{';'.join(parts)}m"
+
+
+def _changed(canvas: Canvas, before: Canvas | None, y: int) -> list[tuple[int, int]]:
+    """Stretches of a row to send again. None splits a wide character, old or new, since that would erase it."""
+    if before is None:
+        return [(0, canvas.width)]
+    characters, inks, old_characters, old_inks = (
+        canvas.characters[y],
+        canvas.inks[y],
+        before.characters[y],
+        before.inks[y],
+    )
+    if characters == old_characters and inks == old_inks:
+        return []
+    if any(len(cell) > 1 for row in (characters, old_characters) for cell in row):
+        return [(0, canvas.width)]  # terminals disagree on the width of joined emoji, so columns cannot be trusted
+    spans: list[tuple[int, int]] = []
+    for x in range(canvas.width):
+        if characters[x] != old_characters[x] or inks[x] != old_inks[x]:
+            start, end = x, x + 1
+            while start and not (characters[start] and old_characters[start]):
+                start -= 1
+            while end < canvas.width and not (characters[end] and old_characters[end]):
+                end += 1
+            if spans and start - spans[-1][1] < WORTH_A_JUMP:
+                start = spans.pop()[0]
+            spans.append((start, end))
+    return spans
