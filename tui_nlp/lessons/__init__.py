@@ -1,14 +1,20 @@
 """The lessons: a folder each, found by its `lesson.toml` and imported only when it is opened."""
 
+from __future__ import annotations
+
 import importlib
 import tomllib
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tui_nlp.errors import InputError
 from tui_nlp.language import Bilingual
 from tui_nlp.steps import say
 from tui_nlp.steps.lesson import Card, Lesson
+
+if TYPE_CHECKING:
+    from tui_nlp.steps.homework import Homework
 
 FOLDER = Path(__file__).parent
 
@@ -47,3 +53,7 @@ def find_lesson(name: str) -> Lesson:
     if wanted not in names():
         raise InputError(say("no_lesson", name=name, names=tuple(names())))
     return importlib.import_module(f"{__name__}.{wanted.replace('-', '_')}.lesson").LESSON
+
+
+def find_homework(lesson: Lesson) -> Homework:
+    return importlib.import_module(f"{lesson.say.package}.practice.homework").HOMEWORK
