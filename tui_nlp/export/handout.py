@@ -31,7 +31,7 @@ class Writer(Protocol):
 
 def writer(form: str) -> Writer:
     """The writer for "markdown" or "latex"."""
-    return importlib.import_module(f"tui_nlp.export.{form}")  # type: ignore[return-value]
+    return importlib.import_module(f"tui_nlp.export.{form}")
 
 
 def step_blocks(blocks: Writer, step: Step, look: Look) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tui_nlp.errors import InputError
@@ -14,7 +14,7 @@ from tui_nlp.language import Text
 MAX_BYTES = 256 * 2**20  # also after gunzip
 USUAL_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 STARTER_FOLDER = Path(__file__).parent.parent / "corpora"
-STARTER_PREFIX = "starter:"
+STARTER_PREFIX, DOWNLOAD_PREFIX = "starter:", "data:"
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Data:
     encoding: str | None = None
     stamp: tuple[int, int] = (0, 0)  # the file's size and modification time
     remarks: list[Text] = field(default_factory=list, compare=False)  # what reading it brought to light
+    by_name: bool = False  # `name` finds it on any machine, so problem files hold that and not its path
 
     @classmethod
     def from_lines(cls, lines: list[str] | tuple[str, ...], name: str = "input") -> Data:
@@ -52,7 +53,15 @@ class Data:
         paths = {path.stem: path for path in sorted(STARTER_FOLDER.glob("*.conllu"))}
         if corpus not in paths:
             raise InputError(say("no_starter", name=corpus, names=tuple(paths)))
-        return cls.from_file(paths[corpus], "utf-8", STARTER_PREFIX + corpus)
+        return replace(cls.from_file(paths[corpus], "utf-8", STARTER_PREFIX + corpus), by_name=True)
+
+    @classmethod
+    def downloaded(cls, corpus: str) -> Data:
+        """A public corpus that `tui-nlp data get` has fetched."""
+        from tui_nlp.formats.downloads import fetched_path, find
+
+        name = find(corpus).name
+        return replace(cls.from_file(fetched_path(name), "utf-8", DOWNLOAD_PREFIX + name), by_name=True)
 
     @classmethod
     def _from_bytes(cls, raw: bytes, name: str, encoding: str | None) -> Data:
@@ -61,7 +70,7 @@ class Data:
 
     @property
     def is_starter(self) -> bool:
-        return self.path is not None and self.name.startswith(STARTER_PREFIX)
+        return self.by_name and self.name.startswith(STARTER_PREFIX)
 
     def raw(self) -> bytes:
         """All of the bytes, unzipped."""

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tui_nlp.errors import InputError
-from tui_nlp.formats.data import STARTER_PREFIX, Data
+from tui_nlp.formats.data import DOWNLOAD_PREFIX, STARTER_PREFIX, Data
 from tui_nlp.steps import say
 from tui_nlp.steps.forks import Fork
 
@@ -209,6 +209,8 @@ class File(Kind):
             return Data.starter(name.removeprefix(STARTER_PREFIX))
         if origin.folder is None:
             raise InputError(say("no_files"))
+        if name.startswith(DOWNLOAD_PREFIX):
+            return Data.downloaded(name.removeprefix(DOWNLOAD_PREFIX))
         if name == "-" and origin.stdin:
             return Data.from_stdin(origin.encoding)
         return Data.from_file(origin.folder / os.path.expanduser(name), origin.encoding)  # noqa: PTH111
@@ -216,7 +218,7 @@ class File(Kind):
     def write(self, value: Data, folder: Path) -> object:
         if value.path is None:
             return value.text().split("\n")
-        if value.is_starter:
+        if value.by_name:
             return value.name
         try:
             return Path(os.path.relpath(value.path, folder.resolve())).as_posix()

@@ -110,7 +110,7 @@ def problem_table(problem: Problem, folder: Path) -> dict[str, Any]:
     settings = problem.lesson.settings
     table: dict[str, Any] = {"lesson": problem.lesson.card.name, "version": VERSION}
     table |= {name: settings[name].kind.write(value, folder) for name, value in problem.values.items()}
-    if encodings := [data.encoding for data in problem.data() if data.encoding and not data.is_starter]:
+    if encodings := [data.encoding for data in problem.data() if data.encoding and not data.by_name]:
         table["encoding"] = encodings[0]
     if problem.step is not None:
         table["step"] = problem.step

@@ -44,7 +44,7 @@ def _diagram(view: Arcs, own: range, look: Look) -> str:
     )
     lines = [
         r"\begin{dependency}[edge slant=2pt,label style={font=\normalsize,draw=none,fill=white,inner sep=1.5pt}]",
-        r"\begin{deptext}[column sep=0.3em,nodes={minimum width=3.2em}]",
+        r"\begin{deptext}[column sep=0.3em,nodes={minimum width=2.6em}]",
         row(view.words, len(own) < len(view.words)),
         *tags,
         r"\end{deptext}",

@@ -30,7 +30,7 @@ MATHS = GREEK | OPERATORS | SYMBOLS
 COMMANDS = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "`": r"\textasciigrave{}",
     "'": r"\textquotesingle{}", '"': r"\textquotedbl{}", "<": r"\textless{}", ">": r"\textgreater{}",
-    "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "✓": r"\ding{51}", "✗": r"\ding{55}",
+    "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "✓": r"$\checkmark$", "✗": r"$\boldsymbol{\times}$",
     "␣": r"\textvisiblespace{}", "‹": r"\guilsinglleft{}", "›": r"\guilsinglright{}", "•": r"\textbullet{}",
     "–": r"\textendash{}", "·": r"\textperiodcentered{}", "\xa0": "~",
 }  # fmt: skip
@@ -72,7 +72,7 @@ def escape(text: str) -> str:
         if unbroken > LONGEST_UNBROKEN or (match["rare"] and unbroken > len(piece) > 3):
             written.append(r"\allowbreak{}")
         if piece in "-," and text.startswith(piece, match.end()):  # or the pair would become a ligature
-            written.append(piece + "{}")
+            written.append(piece + r"\mbox{}")
         elif match["sub"] or match["super"]:
             written.append(rf"\text{match.lastgroup}script{{{escape(unicodedata.normalize('NFKC', piece))}}}")
         else:

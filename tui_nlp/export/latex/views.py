@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from tui_nlp.drawing.canvas import MARKERS, TINTS
 from tui_nlp.drawing.text import Look, crop, wrap
@@ -41,7 +42,7 @@ def picture(shown: Picture, look: Look) -> str:
     if isinstance(shown, Column):
         return "".join(picture(part, look) for part in shown.parts)
     boxes = [box for view in views_of(shown) for box in _boxes(view, look)]
-    return "\\noindent\n" + "".join(boxes) + "\n" if boxes else ""
+    return "\\begin{nlppicture}\n" + "".join(boxes) + "\\end{nlppicture}\n\n" if boxes else ""
 
 
 def _boxes(view: View, look: Look) -> list[str]:
@@ -133,7 +134,7 @@ def _tokens(view: Tokens, part: Window, look: Look) -> list[str]:
     label_width = max((cell_width(line.label, look) for line in view.lines), default=0)
     rows, heights = [], []
     for line, span in zip(view.lines, part.lines, strict=True):
-        pairs: list[tuple[Cell, Cell | None]] = list(zip(line.cells, line.under or [None] * span.stop, strict=False))
+        pairs: list[tuple[Cell, Cell | None]] = list(zip_longest(line.cells, line.under))
         pairs = [(DOTS, None)] * (span.start > 0) + pairs + [(DOTS, None)] * (span.stop < span.total)
         widths = [max(cell_width(cell, look) for cell in pair if cell) + 1.4 for pair in pairs]
         label = line.label._replace(role=Role.MUTED) if line.label.role is Role.PLAIN else line.label
