@@ -68,6 +68,7 @@ def test_bytes_show_as_bytes_of_their_character(convention):
     assert [cell.content for cell in words.cells[:3]] == ["E7", "8C", "AB"]
     assert [cell.content for cell in words.under[:4]] == ["猫", "猫", "猫", ""]
     assert not any("�" in shown(run, index) for index in range(len(run)))
+    assert "[E7·8C]" in shown(run, 1) or convention != "textbook"
     assert run.result()["readable_tokens"][1:3] == ["E7", "8B"]
 
 
@@ -215,6 +216,7 @@ def test_tokenizers_and_load_cut_as_we_do(convention, marker, use_bytes, tmp_pat
     peer = pytest.importorskip("tokenizers").Tokenizer.from_file(str(path))
     encoded = peer.encode(text)
     assert (encoded.tokens, encoded.ids) == (run.result()["tokens"], run.ids)
+    assert run_of(load=[peer.to_str()], text=text).result() == again.result()
     if convention != "huggingface":
         assert peer.decode(peer.encode("the 熊猫 sat").ids) == "the 熊猫 sat"
 
@@ -260,6 +262,12 @@ def test_a_mangled_file_loads_or_is_refused():
         except InputError:
             refused += 1
     assert refused > 50
+
+
+def test_a_loaded_file_says_when_it_overrules_an_option():
+    file = [run_of(convention="subword-nmt").saved()]
+    assert run_of(load=file).remarks == run_of(load=file, convention="subword-nmt").remarks == []
+    assert "loaded file decides" in render(run_of(load=file, bytes=True).remarks[0])
 
 
 def test_the_command_saves_and_loads(tmp_path):

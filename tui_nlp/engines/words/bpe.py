@@ -97,7 +97,7 @@ def replay(tokenizer: Tokenizer, text: str) -> Replay:
     pairs = Pairs(spelling, frequencies)
     tokens, left, right, rank_of = pairs.tokens, pairs.left, pairs.right, tokenizer.ranks.get
     waiting: list[tuple[int, int]] = []
-    ranks, new_pairs = [], range(1, len(left))
+    ranks, new_pairs = list[int](), range(1, len(left))
     while True:
         for pair in new_pairs:
             if (rank := rank_of((tokens[left[pair]], tokens[right[pair]]))) is not None:

@@ -11,17 +11,21 @@ from tui_nlp.engines.words.bpe_history import History
 from tui_nlp.engines.words.bpe_symbols import BYTE_VALUES, Scheme
 from tui_nlp.steps.views import Cell, Lazy, Ref, Role, TokenLine
 
-STRAY_BYTE = re.compile("[\udc80-\udcff]")  # how `surrogateescape` holds a byte that is only part of a character
+STRAY_BYTE = re.compile("([\udc80-\udcff])")  # how `surrogateescape` holds a byte that is only part of a character
 LONG_WORD = 28  # tokens; a longer word shows only this many, around the one that matters
 BEFORE_FOCUS = 2
+MORE = Cell("…", Role.MUTED)
 
 
 def readable(token: str, scheme: Scheme) -> str:
     """A token as text. Bytes that make whole characters show as those, and the others in hexadecimal."""
     if not scheme.bytes:
         return token
+    if len(token) == 1 and not 0x20 < BYTE_VALUES[token] < 0x7F:
+        return f"{BYTE_VALUES[token]:02X}"
     text = bytes(map(BYTE_VALUES.__getitem__, token)).decode("utf-8", "surrogateescape")
-    return STRAY_BYTE.sub(lambda byte: f" {ord(byte[0]) - 0xDC00:02X} ", text).replace("  ", " ").strip(" ")
+    pieces = filter(None, STRAY_BYTE.split(text))
+    return "·".join(f"{ord(piece) - 0xDC00:02X}" if STRAY_BYTE.match(piece) else piece for piece in pieces)
 
 
 def short(text: str, width: int = 14) -> str:
@@ -63,7 +67,7 @@ class Chips:
 
         def chip(offset: int) -> Cell:
             at = padded[offset]
-            return self.chip(history.tokens[cut.tokens[at]], new) if at in shown else Cell("…", Role.MUTED)
+            return self.chip(history.tokens[cut.tokens[at]], new) if at in shown else MORE
 
         under: Lazy[Cell] | tuple[()] = ()
         if self.scheme.bytes and not (text := history.words[word]).isascii():

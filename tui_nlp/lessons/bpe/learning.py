@@ -36,6 +36,7 @@ from tui_nlp.steps.views import (
 
 LISTED_PAIRS = 9  # one for each digit key
 FEW_WORDS = 12  # up to this many are all shown at every step; of more, those that the merge changes
+RECENT_MERGES = 24  # listed beside a merge; the end of training lists them all
 CURVE_POINTS = 80
 
 
@@ -145,7 +146,7 @@ class Learning:
         new = "" if pair is None else "".join(self.history.parts(pair))
         left = [self._words(step, pair, new), panels.vocabulary(step, new)]
         left += [panels.glimpse(step, new, self.compact)] if self.link else []
-        right = Column(bars, panels.merge_list(step, step if new else 0))
+        right = Column(bars, panels.merge_list(step, step, most=RECENT_MERGES) if new else panels.merge_list(step))
         return Row(Column(*left), right, Extra(Column(self._curve(step), panels.rules())))
 
     @cached_property

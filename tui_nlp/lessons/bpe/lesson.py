@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tui_nlp.engines.words.bpe_symbols import CONVENTIONS
+from tui_nlp.engines.words.bpe_symbols import CONVENTIONS, Scheme
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.lessons import card
@@ -42,13 +42,21 @@ def build(given: Input, forks: Sequence[Fork]) -> BpeRun:
     if given.load:
         if forks:
             raise InputError(say("error.fork_loaded"))
-        return BpeRun(loaded(given.load, given.merges), given.text)
+        run = BpeRun(loaded(given.load, given.merges), given.text)
+        if _asks_for_other(given, run.tokenizer.scheme):
+            run.remarks = [*run.remarks, say("remark.loaded")]
+        return run
     source = given.word_counts if given.word_counts is not None else given.train
     if source is None:
         chinese = len(HAN.findall(given.text)) > len(LATIN_WORD.findall(given.text))
         source = Data.starter("chinese" if chinese else "english")
     merges = USUAL_MERGES if given.merges is None else given.merges
     return BpeRun(trained(source, merges, given.convention, given.end_marker, given.bytes, tuple(forks)), given.text)
+
+
+def _asks_for_other(given: Input, scheme: Scheme) -> bool:
+    asked = zip(("convention", "end_marker", "bytes"), scheme, strict=True)
+    return any(getattr(given, name) not in (getattr(Input, name), value) for name, value in asked)
 
 
 LESSON = Lesson(card(say.package), say, Input, build, saves="tokenizer.json")

@@ -17,7 +17,7 @@ from tui_nlp.lessons.bpe.corpus import Corpus, Source, read_corpus
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.kinds import Integer, Origin
 
-MOST_SYMBOLS = 20_000_000  # in the distinct words, each counted once
+MOST_SYMBOLS = 10_000_000  # in the distinct words, each counted once
 LONGEST_MARKER = 12
 
 

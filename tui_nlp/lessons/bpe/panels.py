@@ -10,12 +10,13 @@ from rich.cells import cell_len
 from tui_nlp.engines.words.bpe import Replay
 from tui_nlp.language import Text
 from tui_nlp.lessons.bpe import say
-from tui_nlp.lessons.bpe.chips import Chips, pair_label
+from tui_nlp.lessons.bpe.chips import MORE, Chips, pair_label
 from tui_nlp.lessons.bpe.models import Model
 from tui_nlp.steps.views import Cell, Lazy, Note, Role, Table, TokenLine, Tokens
 
 WIDTH, MOST_WIDTH = 43, 62  # of the left column, at 80 columns and on a large terminal
 PAIR_WIDTH = 15
+RECENT_TOKENS = 128  # of the vocabulary, beside a merge; the end of training shows it all
 GLIMPSED_WORDS = 12  # of the new text, beneath the training words
 
 
@@ -39,8 +40,8 @@ class Panels:
     def label(self, parts: tuple[str, str]) -> str:
         return pair_label(parts, self.scheme, self.pair_width)
 
-    def merge_list(self, count: int, marked: int = 0, role: Role = Role.ACTIVE) -> Table:
-        """The first `count` merges, with merge number `marked` in view."""
+    def merge_list(self, count: int, marked: int = 0, role: Role = Role.ACTIVE, most: int = 0) -> Table:
+        """The first `count` merges, or the last `most` of those, with merge number `marked` in view."""
         training, digits = self.model.training, len(f"{len(self.tokenizer.merges):,}")
 
         def row(rank: int) -> list[Cell]:
@@ -54,16 +55,16 @@ class Panels:
             return Cell(f"{rank + 1:>{digits},}", Role.AT_RISK if forced else Role.PLAIN)
 
         columns = [Cell(say("view.merge")), *([Cell(say("view.tokens"))] if training else [])]
-        focus, height = (max((marked or count) - 1, 0), 0), min(len(self.tokenizer.merges), 16)
-        width = min(self.pair_width, 10)
-        return Table(
-            say("view.merges"), columns, Lazy(count, number), Lazy(count, row), focus, width, "lr", None, height
-        )
+        ranks = range(max(count - most, 0) if most else 0, count)
+        labels, rows = Lazy(len(ranks), lambda at: number(ranks[at])), Lazy(len(ranks), lambda at: row(ranks[at]))
+        focus, height = (max((marked or count) - 1 - ranks.start, 0), 0), min(len(self.tokenizer.merges), 16)
+        return Table(say("view.merges"), columns, labels, rows, focus, min(self.pair_width, 10), "lr", None, height)
 
     def vocabulary(self, step: int, new: str = "") -> Tokens:
         size, tokens = self.base + step, self.tokenizer.vocabulary
-        cells = Lazy(size, lambda number: self.chips.chip(tokens[number], new))
-        line = TokenLine(Cell(size, ref=("vocabulary", step)), cells, size - 1 if step else 0)
+        first = max(size - RECENT_TOKENS, 0) if new else 0
+        cells = Lazy(size - first, lambda at: self.chips.chip(tokens[first + at], new) if at or not first else MORE)
+        line = TokenLine(Cell(size, ref=("vocabulary", step)), cells, len(cells) - 1 if step else 0)
         digits, rows = len(f"{len(tokens):,}"), 3 if len(tokens) < 60 else 7
         return column_view(say("view.vocabulary"), [line], 0, 2, rows, digits, compact=True)._replace(wrap=True)
 
@@ -80,11 +81,11 @@ class Panels:
         digits = len(f"{history.totals[0]:,}")
         return column_view(say("view.glimpse"), [line], 0, 1, 1, max(digits, 2), compact)
 
-    def rules(self) -> Note:
+    def rules(self, replaying: bool = False) -> Note:
         convention = self.scheme.convention
         paragraphs: list[Text] = [
             say(f"spelling.{convention}", marker=self.scheme.marker),
-            say("view.tie_rule", rule=say(f"tie.{convention}")),
+            say("view.replay_rule") if replaying else say("view.tie_rule", rule=say(f"tie.{convention}")),
         ]
         cells = [Cell(paragraph, Role.MUTED) for paragraph in paragraphs]
         return Note(say("view.rules", convention=convention), cells, 28, 7)

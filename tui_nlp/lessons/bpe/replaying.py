@@ -77,7 +77,7 @@ class Replaying:
             word = int(np.diff(self.history.starts).argmax())
         left = Column(self._text(step, word if new else 0, new), self._ladder(step, word, new))
         right = Column(self._candidates(step - bool(new), bool(new)), merges)
-        return Row(left, right, Extra(self.panels.rules()))
+        return Row(left, right, Extra(self.panels.rules(replaying=True)))
 
     def _text(self, step: int, changed: int, new: str) -> Tokens:
         def line(row: int) -> TokenLine:

@@ -37,7 +37,7 @@ class BpeRun(Run):
         remarks: list[Text] = []
         if model.training and model.training.corpus.starter:
             chinese = model.training.corpus.name.endswith("chinese")
-            remarks.append(say("remark.starter", corpus="hongloumeng" if chinese else "shakespeare"))
+            remarks.append(say("remark.starter", corpus="gsdsimp-dev" if chinese else "shakespeare"))
         if scheme.convention == "textbook" and len(scheme.marker) == 1 and scheme.marker in text:
             remarks.append(say("remark.marker_in_text", marker=scheme.marker))
         self.remarks = remarks
