@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tui_nlp.engines.words.bpe_symbols import Spelling
 
 EDGE = 0  # the "pair" beyond either end of a word
-MANY = 48  # from this many gaps, numpy closes them faster than a loop
+MANY = 80  # from this many gaps, numpy closes them faster than a loop
 
 
 class Pairs:
