@@ -18,7 +18,11 @@ from tui_nlp.errors import InputError
 from tui_nlp.steps.problem_file import read_problem
 
 # Commands with a module of their own in this package, which holds a `command` and is imported only when it is used.
-LAZY_COMMANDS: tuple[str, ...] = ("data",)
+LAZY_COMMANDS: tuple[str, ...] = (
+    "check",
+    "sheet",
+    "data",
+)
 
 
 class Commands(click.Group):

@@ -87,3 +87,12 @@ def kept_decimals(found: Mapping[Key, Any]) -> int | None:
                 continue  # a word, not a number
     places = max((-number.place for number in numbers if number.figures), default=0)
     return places if places >= 2 and any((number.figures or 0) >= 2 for number in numbers) else None
+
+
+def as_typed(raw: Any, shape: Shape) -> str:
+    """A part as text that `shaped` divides again in the same way."""
+    if not isinstance(raw, list | tuple):
+        return str(raw)
+    if shape in ("lines", "table"):
+        return "\n".join(as_typed(line, "list") or "?" for line in raw)
+    return " ".join(f"({', '.join(map(str, item))})" if isinstance(item, list) else str(item) or "?" for item in raw)

@@ -5,11 +5,20 @@ from __future__ import annotations
 from typing import Any
 
 from tui_nlp.drawing.formula import show_value, sides
-from tui_nlp.drawing.text import Look
+from tui_nlp.drawing.text import Look, crop
 from tui_nlp.language import Text
 from tui_nlp.practice import say
 from tui_nlp.practice.marking import Marks, Verdict
 from tui_nlp.steps.homework import Homework, Pick, Question
+from tui_nlp.steps.views import Cell, Lazy, Role, Table
+
+ROLES = {
+    Verdict.RIGHT: Role.CHOSEN,
+    Verdict.FOLLOWS: Role.READ,
+    Verdict.WRONG: Role.WRONG,
+    Verdict.UNMARKED: Role.MUTED,
+}
+WIDEST_ANSWER = 22
 
 
 def hints(question: Question, look: Look) -> list[Text]:
@@ -55,3 +64,20 @@ def result_of(marks: Marks) -> dict[str, Any]:
         **{verdict.value: marks.tally(verdict) for verdict in Verdict},
         "left_out": marks.left_out,
     }
+
+
+def marks_table(marks: Marks, look: Look, selected: int) -> Table:
+    """Every entry beside what was expected."""
+
+    def row(position: int) -> list[Cell]:
+        mark = marks.marks[position]
+        expected = "" if mark.verdict is Verdict.RIGHT or mark.expected is None else show_value(mark.expected, look)
+        return [
+            Cell(mark.name, Role.ACTIVE if position == selected else Role.PLAIN),
+            Cell(crop(show_value(mark.given, look), WIDEST_ANSWER), ROLES[mark.verdict]),
+            Cell(crop(expected, WIDEST_ANSWER)),
+            Cell(say(f"table.{mark.verdict}"), Role.MUTED),
+        ]
+
+    columns = [*(Cell(say(f"table.{name}")) for name in ("entry", "given", "expected")), Cell()]
+    return Table("", columns, (), Lazy(len(marks.marks), row), (selected, 0), align="l")

@@ -25,7 +25,7 @@ class Sum(NamedTuple):
     fact: Fact
     step: int  # the step that shows the answer
     slips: Mapping[str, Expression] = {}  # the formula under each known mistake
-    picture: Picture | None = None  # what practice shows while it asks; by default, the step before
+    picture: Callable[[], Picture] | None = None  # what practice shows while it asks; by default, the step before
     asked: bool = True  # whether practice on screen asks it, or it is only marked when handed in
 
 
@@ -44,7 +44,7 @@ class Pick(NamedTuple):
     fork: Callable[[str], Fork | None] | None = None  # makes the run take an answer; None if it cannot be taken
     follows: Collection[str] = ()  # answers that are wrong, but right given the student's earlier choices
     ref: Ref | None = None  # its place in the picture
-    picture: Picture | None = None
+    picture: Callable[[], Picture] | None = None
     asked: bool = True
 
 
@@ -71,6 +71,7 @@ class Task(NamedTuple):
 
     text: Text
     givens: Picture
+    parts: Sequence[str]  # of `[answer]`, that the task asks for
 
 
 class Homework(NamedTuple):

@@ -80,6 +80,8 @@ class LessonPage(Page):
             Command("f", say("command.fork"), partial(forking.offer, self), say("hint.fork")),
             Command("u", say("command.undo"), partial(forking.undo, self), say("hint.undo") if forked else ""),
             Command("c", say("command.compare"), self._compare, say("hint.compare") if forked else ""),
+            Command("p", say("command.practise"), self._practise, say("hint.practise")),
+            Command("C", say("command.check"), self._check, say("hint.check") if self.problem.answer else ""),
             Command("e", say("command.edit"), partial(editing.edit, self), say("hint.edit")),
             Command("x", say("command.examples"), partial(editing.choose_example, self), say("hint.examples")),
             *editing.hotkeys(self),
@@ -132,6 +134,16 @@ class LessonPage(Page):
 
         self.player.go(self.player.index)
         self.desk.open(SourcePage(self))
+
+    def _practise(self) -> None:
+        from tui_nlp.screens.practice.practise import practise
+
+        practise(self)
+
+    def _check(self) -> None:
+        from tui_nlp.screens.practice.check import check
+
+        check(self)
 
     def _browse(self) -> None:
         from tui_nlp.screens.lesson.browser import browse

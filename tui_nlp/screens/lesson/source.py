@@ -23,7 +23,7 @@ from tui_nlp.steps.step import Anchor
 if TYPE_CHECKING:
     from tui_nlp.screens.lesson.page import LessonPage
 
-INKS = {
+INKS: dict[Any, str] = {
     Token.Keyword: "tint4", Token.Operator.Word: "tint4", Token.Name.Function: "accent", Token.Name.Builtin: "tint0",
     Token.String.Doc: "muted", Token.String: "tint5", Token.Number: "tint1", Token.Comment: "muted",
 }  # fmt: skip
