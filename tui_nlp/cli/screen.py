@@ -15,13 +15,16 @@ from tui_nlp.steps.run import Run
 def open_screen(problem: Problem | None = None, run: Run | None = None) -> None:
     """Open a lesson, or the course map."""
     take_keyboard()
+    from tui_nlp.practice.progress.store import Progress
     from tui_nlp.screens.app import NlpApp
     from tui_nlp.screens.home import home_of, show_run
 
     reader = current_reader()
     start = home_of if problem is None or run is None else lambda desk: show_run(desk, problem, run)
     app = NlpApp(reader.look, reader.dark, start)
+    progress = app.desk.progress = Progress.of_user()
     app.run()
+    progress.save()
     sys.exit(app.return_code)
 
 

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from tui_nlp.drawing.canvas import Canvas, Pen
 from tui_nlp.drawing.text import Look, width_of
@@ -18,6 +18,9 @@ from tui_nlp.screens import say
 from tui_nlp.screens.chrome import draw_key_bar
 from tui_nlp.screens.page import Command, Page
 from tui_nlp.steps.kinds import Origin
+
+if TYPE_CHECKING:
+    from tui_nlp.practice.progress.store import Progress
 
 Result = TypeVar("Result")
 
@@ -41,6 +44,7 @@ class Desk:
         self.host, self.look, self.dark = host, look, dark
         self.origin = Origin(folder)  # with no folder, nothing here reads, writes or lists a file
         self.pages: list[Page] = []
+        self.progress: Progress | None = None  # only the user at this machine has any
         self.notice: tuple[Text, str] | None = None  # with its ink; it takes the key bar's place until the next key
         self.cursor: tuple[int, int] | None = None  # where text is being typed, for the input method's window
         self._buttons: list[tuple[int, range, Callable[[], object]]] = []
@@ -183,6 +187,8 @@ class Desk:
             self.wake(max(delay, 0.002))
 
     def redraw(self) -> None:
+        if self.progress:
+            self.page.note_progress()
         self.host.repaint()
 
     def frame(self, width: int, height: int) -> Canvas:

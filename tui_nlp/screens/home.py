@@ -148,4 +148,5 @@ def show_run(desk: Desk, problem: Problem, run: Run) -> None:
         page = home.visited[card.name] = LessonPage(desk, problem, run)
     home.selected = lessons.course().index(card)
     desk.pages[1:] = [page]
+    page.note_progress()
     page.greet()

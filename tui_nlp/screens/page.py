@@ -48,5 +48,8 @@ class Page(ABC):
         """Do timed work, calling `desk.redraw` if it shows. Returns the seconds until more is due, if any is."""
         return None
 
+    def note_progress(self) -> None:  # noqa: B027
+        """Tell `desk.progress` where the reader is, if this is a place to come back to."""
+
     def close(self) -> None:
         self.desk.close(self)
