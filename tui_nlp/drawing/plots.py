@@ -49,42 +49,68 @@ def _share(value: float, low: float, high: float) -> float:
 
 class CurveDrawer(Drawer[Curve]):
     def width(self) -> Want:
-        return Want(22, 28, 72)
+        return Want(22, 28, 52 if self.view.height else 999)
 
     def height(self, width: int) -> Want:
-        return Want(4, 6, 14)
+        return Want(4, self.view.height, 12) if self.view.height else Want(4, 6, 24)
 
     def draw(self, pen: Pen) -> None:
-        view, floor = self.view, pen.height - 1
-        low, high = (self.look.say(format_number(value, 3)) for value in view.y_range)
-        left = max(len(low), len(high)) + 2
-        for y in range(floor):
-            pen.put(left - 1, y, "┤" if y in (0, floor - 1) else "│", "pending")
-        pen.put(left - 1 - len(high), 0, high, "muted")
-        pen.put(left - 1 - len(low), floor - 1, low, "muted")
-        axis, label = pen.within(left, floor), self.look.say(view.x_label)
-        axis.say(0, 0, view.x_range[0], "muted")
-        axis.put((axis.width - width_of(label)) // 2, 0, label, "muted")
-        axis.say_right(0, view.x_range[1], "muted")
-        dots = Dots(pen.within(left, 0, None, floor), view.x_range, view.y_range)
+        view = self.view
+        roomy = pen.height > 6  # enough for a ruled x axis, with its numbers on a row of their own
+        rows = pen.height - 1 - roomy
+        left = self._y_axis(pen, rows)
+        plot = pen.within(left, 0, None, rows)
+        dots = Dots(plot, view.x_range, view.y_range)
+        marks = [dots.locate(mark, 0)[0] // 2 for mark in view.marks]
+        self._x_axis(pen.within(left - 1, rows), roomy)
+        for x in marks:
+            for y in range(rows):
+                plot.put(x, y, "|" if self.look.ascii else "╎", "pending")
         for series in view.series:
             count = len(series.x)
             kept = [*range(0, count, max(count // (4 * pen.width), 1)), count - 1] if count else []
             for start, end in pairwise(dots.locate(series.x[index], series.y[index]) for index in kept):
                 dots.line(start, end, f"{series.role}.line")
         dots.draw()
-        for y, series in enumerate(line for line in view.series if len(line.y)):
+        self._legend(plot, dots)
+
+    def _y_axis(self, pen: Pen, rows: int) -> int:
+        """Draw it, and return the column where the plot starts."""
+        low, high = self.view.y_range
+        ticks = {0: high, rows - 1: low} | ({rows // 2: (low + high) / 2} if rows > 4 else {})
+        texts = {y: self.look.say(format_number(value, 3)) for y, value in ticks.items()}
+        widest = max(len(self.look.say(format_number(value, 3))) for value in (low, high, *ticks.values()))
+        for y in range(rows):
+            pen.put(widest + 1, y, "┤" if y in ticks else "│", "pending")
+            pen.put(1, y, texts.get(y, "").rjust(widest), "muted")
+        return widest + 2
+
+    def _x_axis(self, pen: Pen, roomy: bool) -> None:
+        pen.put(0, 0, "╰" + "─" * (pen.width - 1), "pending")
+        label, y = self.look.say(self.view.x_label), int(roomy)
+        low, high = (self.look.say(value) for value in self.view.x_range)
+        pen.put(1, y, f"{low} ", "muted")
+        pen.put((pen.width - width_of(label)) // 2, y, f" {label} " * bool(label), "muted")
+        pen.say_right(y, f" {high}", "muted")
+
+    def _legend(self, pen: Pen, dots: Dots) -> None:
+        """Each curve's name and last value, at the right, on the first rows where no curve runs."""
+        rows = list(range(pen.height))
+        for number, series in enumerate(line for line in self.view.series if len(line.y)):
             role = pen.role(series.role, series.ref)
             opening, closing = MARKERS[role]
             name = self.look.say(series.name)
             text = f"{opening}{name}{' ' * bool(name)}{self.look.say(series.y[-1])}{closing}"
-            pen.put(pen.width - width_of(text), y, text, f"{role}.line")
-            pen.spot(pen.width - width_of(text), y, width_of(text), series.ref, (y, 0))
+            x = pen.width - width_of(text)
+            y = min(rows or [0], key=lambda y: any((column, y) in dots.cells for column in range(x, pen.width)))
+            rows = [row for row in rows if row != y]
+            pen.put(x, y, text, f"{role}.line")
+            pen.spot(x, y, width_of(text), series.ref, (number, 0))
 
 
 class ScatterDrawer(Drawer[Scatter]):
     def width(self) -> Want:
-        return Want(30, 44, 999)
+        return Want(30, 40, 999)
 
     def height(self, width: int) -> Want:
         return Want(6, 10, 999)
@@ -93,8 +119,16 @@ class ScatterDrawer(Drawer[Scatter]):
         view = self.view
         dots = Dots(pen, view.x_range, view.y_range)
         located = [dots.locate(point.x, point.y) for point in view.points]
+        if view.axes:
+            across, down = dots.locate(0, 0)
+            for x in range(across // 2 % 3, pen.width, 3):
+                pen.put(x, down // 4, "·", "pending")
+            for y in range(down // 4 % 2, pen.height, 2):
+                pen.put(across // 2, y, "·", "pending")
         for segment in view.segments:
-            dots.line(located[segment.start], located[segment.end], f"{segment.role}.line", every=2)
+            tint = view.points[segment.end].label.tint if segment.role is Role.PLAIN else None
+            ink = f"{segment.role}.line" if tint is None else f"tint{tint % TINTS}"
+            dots.line(located[segment.start], located[segment.end], ink, every=2)
         dots.draw()
         places = [(x // 2, y // 4) for x, y in located]
         taken, inks = set(places), []
@@ -104,17 +138,28 @@ class ScatterDrawer(Drawer[Scatter]):
             inks.append(f"tint{cell.tint % TINTS}" if cell.tint is not None and role is Role.PLAIN else f"{role}.line")
             opening, closing = MARKERS[role]
             text = opening.strip() + crop(self.look.say(cell.content), WIDEST_LABEL) + closing.strip()
-            if (spot := _free_spot(pen, x, y, width_of(text), taken)) is not None:
+            if text and (spot := _free_spot(pen, x, y, width_of(text), taken, self._faces_left(index))) is not None:
                 pen.put(*spot, text, role if role is Role.ACTIVE else inks[-1])
                 pen.spot(*spot, width_of(text), cell.ref, (index, 0))
         for (x, y), ink in reversed(list(zip(places, inks, strict=True))):
             pen.put(x, y, "•", ink)
 
+    def _faces_left(self, index: int) -> bool:
+        """A label keeps off its point's own segment."""
+        points = self.view.points
+        ends = ((s.start, s.end) for s in self.view.segments)
+        other = next((start + end - index for start, end in ends if index in (start, end)), index)
+        return points[other].x > points[index].x
 
-def _free_spot(pen: Pen, x: int, y: int, width: int, taken: set[tuple[int, int]]) -> tuple[int, int] | None:
-    """Claim room for a label beside its dot: to the right, to the left, then above and below."""
+
+def _free_spot(
+    pen: Pen, x: int, y: int, width: int, taken: set[tuple[int, int]], leftwards: bool
+) -> tuple[int, int] | None:
+    """Claim room for a label by its dot: beside it, then above or below, the preferred side first."""
+    near, far = (x - width, x + 1) if leftwards else (x + 1, x - width)
     centred = min(max(x - width // 2, 0), pen.width - width)
-    for left, top in ((x + 1, y), (x - width, y), (centred, y - 1), (centred, y + 1), (x + 1, y - 1), (x + 1, y + 1)):
+    beside = [(near, y), (far, y), (centred, y - 1), (centred, y + 1)]
+    for left, top in (*beside, (near, y - 1), (near, y + 1), (far, y - 1), (far, y + 1)):
         cells = [(column, top) for column in range(left, left + width)]
         if left >= 0 and left + width <= pen.width and 0 <= top < pen.height and taken.isdisjoint(cells):
             taken.update([*cells, (left - 1, top), (left + width, top)])

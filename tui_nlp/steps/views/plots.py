@@ -21,6 +21,8 @@ class Curve(NamedTuple):
     x_range: tuple[float, float]  # fixed for the whole run, so that the axes stand still
     y_range: tuple[float, float]
     x_label: Text = ""
+    marks: Sequence[float] = ()  # places on the x axis where something was changed, such as a fork
+    height: int = 0  # rows to ask for before its neighbours get more than they need
 
 
 class Point(NamedTuple):
@@ -32,7 +34,7 @@ class Point(NamedTuple):
 class Segment(NamedTuple):
     start: int  # positions in `Scatter.points`
     end: int
-    role: Role = Role.MUTED
+    role: Role = Role.MUTED  # a PLAIN one takes the tint of the point where it ends
 
 
 class Scatter(NamedTuple):
@@ -41,3 +43,4 @@ class Scatter(NamedTuple):
     x_range: tuple[float, float]
     y_range: tuple[float, float]
     segments: Sequence[Segment] = ()
+    axes: bool = False  # whether faint lines cross at the origin

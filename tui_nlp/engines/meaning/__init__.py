@@ -1,0 +1,1 @@
+"""Meaning: word vectors, and how they are learned and tested."""

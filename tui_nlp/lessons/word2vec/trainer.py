@@ -1,0 +1,231 @@
+"""One training, shared by every view of it: its steps, its forks, its checkpoints and its place in the model cache."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Generator, Sequence
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from tui_nlp.engines.meaning.corpus import Corpus
+from tui_nlp.engines.meaning.skipgram import CHUNK, Diverged, Plan, Settings, Weights, train_chunk
+from tui_nlp.errors import InputError
+from tui_nlp.formats.data import Data
+from tui_nlp.language import Bilingual, render
+from tui_nlp.lessons.word2vec import say
+from tui_nlp.lessons.word2vec.prose import Prose, read_prose
+from tui_nlp.lessons.word2vec.vocabulary import Vocabulary
+from tui_nlp.steps.forks import Fork
+from tui_nlp.steps.kinds import Integer, Number, Origin
+from tui_nlp.steps.training import BUDGET, State, Timeline, steps_for, stride_for
+
+if TYPE_CHECKING:
+    from tui_nlp.formats.model_file import Stored
+
+VERSION = 1  # of training, for the model cache
+MOST_WEIGHTS = 30_000_000  # in each table
+MOST_STEPS = 200
+CACHED_FROM = 20_000  # bytes of a training file
+CHANGES = {"learning_rate": Number(0, 100), "negatives": Integer(1, 50)}  # what a fork may change
+
+
+class Recipe(NamedTuple):
+    """All that training depends on. A setting of None follows the size of the corpus."""
+
+    train: Data
+    tokens: str
+    repeat: int
+    settings: tuple[Any, ...]  # in the order of `Settings`
+
+
+class Outcome(NamedTuple):
+    losses: list[list[float]]  # the summed loss and the pairs of each chunk of a step
+    diverged: bool  # at this step or before
+
+    @property
+    def total(self) -> float:
+        return sum(loss for loss, _ in self.losses)
+
+    @property
+    def pairs(self) -> float:
+        return sum(pairs for _, pairs in self.losses)
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.pairs if self.pairs else math.nan
+
+
+class Trainer:
+    def __init__(
+        self, prose: Prose, settings: Settings, forks: tuple[Fork, ...] = (), parent: Trainer | None = None
+    ) -> None:
+        self.prose, self.forks, self.entry = prose, forks, None  # type: Prose, tuple[Fork, ...], CacheEntry | None
+        self.plan = plan = parent.plan if parent else Plan(prose.corpus, settings)
+        self.vocabulary: Vocabulary = parent.vocabulary if parent else Vocabulary(prose.corpus.words, plan.vocabulary)
+        self.evaluations: dict[Data, Any] = {}
+        self._plans = {settings: plan}
+        state_bytes = 2 * 4 * plan.vocabulary * settings.dimensions
+        steps = steps_for(min(plan.chunks, MOST_STEPS), _estimated_seconds(plan), state_bytes)
+        self.steps = steps if steps < 2 * settings.epochs else steps - steps % settings.epochs
+        self.timeline: Timeline[Outcome]
+        if parent:  # with half the budget, since the original's checkpoints stay
+            stride = stride_for(self.steps, state_bytes, BUDGET // 2)
+            self.timeline = parent.timeline.branch(forks[0].step - 1, self._advance, stride)
+        else:
+            self.timeline = Timeline(self.steps, plan.start, self._advance, stride_for(self.steps, state_bytes))
+
+    def chunks(self, step: int) -> range:
+        """The chunks that a step trains on."""
+        return range(max(step - 1, 0) * self.plan.chunks // self.steps, step * self.plan.chunks // self.steps)
+
+    def epochs_done(self, step: int) -> float:
+        return self.chunks(step).stop / self.plan.per_epoch
+
+    def epoch(self, step: int) -> int:
+        """The epoch in which a step ends, from 1."""
+        return math.ceil(self.epochs_done(step))
+
+    def plan_at(self, step: int) -> Plan:
+        changes: dict[str, Any] = {fork.change: fork.value for fork in self.forks if fork.step <= step}
+        settings = self.plan.settings._replace(**changes)
+        if settings not in self._plans:
+            self._plans[settings] = Plan(self.prose.corpus, settings)
+        return self._plans[settings]
+
+    def outcome(self, step: int) -> Outcome:
+        if step > len(self.timeline.outcomes):
+            self.timeline.state(step)
+        return self.timeline.outcomes[step - 1] if step else Outcome([], False)
+
+    def diverged_at(self, by_step: int) -> int | None:
+        return next((step for step, done in enumerate(self.timeline.outcomes[:by_step], 1) if done.diverged), None)
+
+    def epoch_losses(self) -> list[float]:
+        """The mean loss per pair of each epoch, as far as training went."""
+        chunks = [chunk for outcome in self.timeline.outcomes for chunk in outcome.losses]
+        size = self.plan.per_epoch
+        return [Outcome(chunks[start : start + size], False).mean for start in range(0, len(chunks), size)]
+
+    @cached_property
+    def epoch_starts(self) -> list[int]:
+        return [step for step in range(1, self.steps + 1) if self.epoch(step) > self.epoch(step - 1)]
+
+    def work(self) -> None:
+        self.timeline.work()
+        if self.entry and self.timeline.trained == self.steps:
+            entry, self.entry = self.entry, None
+            entry.store(self._stored())
+
+    def _advance(self, state: State, step: int) -> Generator[None, None, Outcome]:
+        if self.outcome(step - 1).diverged:
+            return Outcome([], True)
+        plan, losses = self.plan_at(step), list[list[float]]()
+        try:
+            for chunk in self.chunks(step):
+                losses.append(sums := [0.0, 0.0])
+                for loss, pairs in train_chunk(Weights(*state), plan, chunk):
+                    sums[0] += loss
+                    sums[1] += pairs
+                    yield
+        except Diverged:
+            return Outcome(losses, True)
+        return Outcome(losses, False)
+
+    def _stored(self) -> Stored:
+        from tui_nlp.formats.model_file import Stored
+
+        (corpus, lines, remarks), (centre, context) = self.prose, self.timeline.state(self.steps)
+        said = [(render(remark, "en"), render(remark, "zh")) for remark in remarks]
+        header = {"words": corpus.words, "settings": self.plan.settings, "remarks": said}
+        arrays = {"counts": corpus.counts, "tokens": corpus.tokens, "sentences": corpus.sentences, "lines": lines}
+        arrays |= {"centre": centre, "context": context}
+        return Stored("word2vec", VERSION, header | {"outcomes": self.timeline.outcomes}, arrays)
+
+
+def _restored(stored: Stored) -> Trainer:
+    header, arrays = stored.header, stored.arrays
+    corpus = Corpus(header["words"], arrays["counts"], arrays["tokens"], arrays["sentences"])
+    remarks = tuple(Bilingual(*remark) for remark in header["remarks"])
+    trainer = Trainer(Prose(corpus, arrays["lines"], remarks), Settings(*header["settings"]))
+    if len(header["outcomes"]) != trainer.steps or len(arrays["centre"]) != trainer.plan.vocabulary:
+        raise ValueError("another training")
+    trainer.timeline.restore((arrays["centre"], arrays["context"]), [Outcome(*one) for one in header["outcomes"]])
+    return trainer
+
+
+def _estimated_seconds(plan: Plan) -> float:
+    """From the sizes alone, for a present-day laptop."""
+    settings = plan.settings
+    if plan.shares_negatives:
+        microseconds = 0.55 * (0.3 + 0.007 * settings.dimensions) * (0.5 + (plan.block + plan.shared) / 48)
+    else:
+        microseconds = 1.5 * settings.window * (1 + settings.negatives) * (0.05 + 0.003 * settings.dimensions)
+    return float(plan.kept_tokens.sum()) * settings.epochs * microseconds / 1e6
+
+
+def _settings_for(recipe: Recipe, corpus: Corpus) -> Settings:
+    """The recipe's settings, with those left open chosen to suit the corpus, once it is known to be trainable."""
+    name, tokens = recipe.train.name, len(corpus.tokens)
+    if not (corpus.sentences[1:] == corpus.sentences[:-1]).any():
+        raise InputError(say("error.no_pairs", file=name))
+    if tokens <= CHUNK:
+        usual = Settings(32, epochs=min(400_000 // tokens, 200), min_count=1, subsample=0.001 * (tokens >= 1000))
+    else:
+        usual = Settings(epochs=min(max(3_000_000 // tokens, 5), 30))
+    settings = Settings(
+        *(other if given is None else given for given, other in zip(recipe.settings, usual, strict=True))
+    )
+    size = corpus.vocabulary_size(settings.min_count)
+    if size < 2:
+        raise InputError(say("error.vocabulary", file=name, count=settings.min_count))
+    if size * settings.dimensions > MOST_WEIGHTS:
+        raise InputError(say("error.weights", words=size, dimensions=settings.dimensions, limit=MOST_WEIGHTS))
+    return settings
+
+
+@lru_cache(maxsize=1)
+def _original(recipe: Recipe) -> Trainer:
+    _forked.cache_clear()  # a fork holds on to its original's checkpoints
+    data, entry = recipe.train, None
+    if data.stamp[0] > CACHED_FROM and not data.is_starter:
+        from tui_nlp.formats.model_cache import CacheEntry
+
+        entry = CacheEntry("word2vec", VERSION, data, recipe[1:])
+        if trainer := entry.load(_restored):
+            return trainer
+    prose = read_prose(data, recipe.tokens, recipe.repeat)
+    trainer = Trainer(prose, _settings_for(recipe, prose.corpus))
+    trainer.entry = entry if trainer.plan.per_epoch > 1 else None
+    return trainer
+
+
+@lru_cache(maxsize=1)
+def _forked(original: Trainer, forks: tuple[Fork, ...]) -> Trainer:
+    return Trainer(original.prose, original.plan.settings, forks, original)
+
+
+def trainer_for(recipe: Recipe, forks: Sequence[Fork]) -> Trainer:
+    original = _original(recipe)
+    checked = sorted((_checked(fork, original.steps) for fork in forks), key=lambda fork: fork.step)
+    return _forked(original, tuple(checked)) if checked else original
+
+
+def _checked(fork: Fork, steps: int) -> Fork:
+    if fork.change not in CHANGES or fork.target:
+        raise InputError(say("error.fork", change=fork.change, changes=tuple(CHANGES)))
+    if fork.step > steps:
+        raise InputError(say("error.step", name=fork.change, step=fork.step, last=steps))
+    return Fork(max(fork.step, 1), fork.change, (), read_change(fork))
+
+
+def read_change(fork: Fork) -> float:
+    try:
+        return CHANGES[fork.change].read(fork.value, Origin())
+    except InputError as error:
+        raise InputError(say("error.in", name=fork.change, problem=error.message)) from None
+
+
+def copy_of(state: State) -> Weights:
+    return Weights(*map(np.copy, state))
