@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 import zlib
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,7 @@ from tui_nlp.formats import say
 from tui_nlp.language import Text
 
 MAX_BYTES = 256 * 2**20  # also after gunzip
+BEST_GZIP_RATIO = 1032
 USUAL_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 STARTER_FOLDER = Path(__file__).parent.parent / "corpora"
 STARTER_PREFIX, DOWNLOAD_PREFIX = "starter:", "data:"
@@ -37,6 +39,8 @@ class Data:
     def from_file(cls, path: Path, encoding: str | None = None, name: str | None = None) -> Data:
         try:
             status = path.stat()
+            if status.st_size > MAX_BYTES:
+                raise _too_large(path.name)
             if not path.is_file():  # a pipe can be read only once
                 return cls._from_bytes(_read_bytes(path, path.name), path.name, encoding)
         except (OSError, ValueError) as error:
@@ -90,19 +94,20 @@ def decode(raw: bytes, name: str, encoding: str | None) -> tuple[str, list[Text]
     if encoding is None:
         from charset_normalizer import from_bytes
 
-        match = from_bytes(raw, cp_isolation=USUAL_ENCODINGS, preemptive_behaviour=False).best()
-        if match is None:
+        # With no threshold, every encoding that fits is a match. Valid UTF-8 is UTF-8, however odd it looks.
+        matches = from_bytes(raw, threshold=math.inf, cp_isolation=USUAL_ENCODINGS, preemptive_behaviour=False)
+        match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+        if match is None or "\0" in (text := str(match)):
             raise InputError(say("not_text", file=name))
-        text = str(match)
         if match.encoding != "utf_8" and not text.isascii():
             remarks.append(say("read_as", file=name, encoding=match.encoding.replace("_", "-").upper()))
     else:
         try:
             text = raw.decode(encoding)
-        except LookupError:
-            raise InputError(say("no_encoding", encoding=encoding)) from None
         except UnicodeError:
             raise InputError(say("wrong_encoding", file=name, encoding=encoding)) from None
+        except (LookupError, ValueError):
+            raise InputError(say("no_encoding", encoding=encoding)) from None
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), remarks
 
 
@@ -122,6 +127,9 @@ def _checked(raw: bytes, name: str) -> bytes:
         import gzip
         import io
 
+        # The last four bytes hold the unzipped size, so most refusals need no unzipping.
+        if MAX_BYTES < int.from_bytes(raw[-4:], "little") <= BEST_GZIP_RATIO * len(raw):
+            raise InputError(say("gzip_too_large", file=name, limit=MAX_BYTES // 2**20))
         try:
             raw = gzip.GzipFile(fileobj=io.BytesIO(raw)).read(MAX_BYTES + 1)
         except (OSError, EOFError, zlib.error):

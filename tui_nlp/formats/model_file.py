@@ -34,11 +34,10 @@ def model_bytes(stored: Stored) -> bytes:
 def read_model(raw: bytes, name: str, kind: str, version: int, restore: Callable[[Stored], Model]) -> Model:
     """The model that `restore` makes of the file. It checks shapes, and raises `ValueError` for any that is off."""
     import zipfile
-    import zlib
 
     try:
         if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(raw)).infolist()) > MAX_BYTES:
-            raise ValueError("too large")
+            raise InputError(say("too_large", file=name, limit=MAX_BYTES // 2**20))
         with np.load(io.BytesIO(raw), allow_pickle=False) as archive:
             arrays = dict(archive)
         stored = Stored(**json.loads(arrays.pop("_header").tobytes()), arrays=arrays)
@@ -49,15 +48,5 @@ def read_model(raw: bytes, name: str, kind: str, version: int, restore: Callable
         return restore(stored)
     except InputError:
         raise
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        OSError,
-        EOFError,
-        MemoryError,
-        RuntimeError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ):
+    except Exception:  # zipfile and numpy report damage with a dozen kinds of error, tokenize's among them
         raise InputError(say("model.damaged", file=name)) from None

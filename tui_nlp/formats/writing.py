@@ -10,7 +10,11 @@ from tui_nlp.formats import say
 
 def refuse_to_overwrite(path: Path, inputs: Iterable[Path]) -> None:
     """Stop if `path` is one of `inputs`, under any name."""
-    if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
+    try:
+        is_input = path.exists() and any(other.exists() and path.samefile(other) for other in inputs)
+    except OSError as error:
+        raise _unwritable(path, error) from None
+    if is_input:
         raise InputError(say("is_input", file=str(path)))
 
 
@@ -23,9 +27,13 @@ def write_atomically(path: Path, content: str | bytes | Iterable[str]) -> None:
             with path.open("wb") as file:
                 file.writelines(encoded)
         else:
-            _replace(path.resolve(), encoded)
+            _replace(Path(os.path.realpath(path)), encoded)
     except OSError as error:
-        raise InputError(say("unwritable", file=str(path), reason=error.strerror or str(error))) from None
+        raise _unwritable(path, error) from None
+
+
+def _unwritable(path: Path, error: OSError) -> InputError:
+    return InputError(say("unwritable", file=str(path), reason=error.strerror or str(error)))
 
 
 def _replace(target: Path, chunks: Iterable[bytes]) -> None:

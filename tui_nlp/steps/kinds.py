@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -19,6 +20,9 @@ from tui_nlp.steps.forks import Fork
 MAX_TEXT = 200_000  # characters in one typed value
 NUMBER_SEPARATORS = re.compile(r"[\s,，、\[\]()]+")
 ROW_SEPARATORS = re.compile(r"[\n;；]|\]\s*,?\s*\[")
+# In TOML's double quotes, "data\train.txt" holds a tab and "data\news.txt" a line break.
+ESCAPES_AS_SLASHES = str.maketrans({"\\": "/", "\t": "/t", "\n": "/n", "\r": "/r", "\b": "/b", "\f": "/f"})
+WINDOWS_PATH_WITH_NEWLINE = re.compile(r"[^ ]{1,250}\.(?:txt|conllu?|tsv|csv|iob2|gz|npz|json|vec)")
 
 
 class Origin(NamedTuple):
@@ -56,9 +60,7 @@ class Line(Kind):
         text = str(raw)
         if len(text) > MAX_TEXT:
             raise InputError(say("too_long", limit=MAX_TEXT))
-        if re.search("[\ud800-\udfff]", text):  # bytes of a command line that the locale could not decode
-            raise InputError(say("expected.unicode"))
-        return text
+        return _unicode(text)
 
 
 class Words(Kind):
@@ -173,7 +175,7 @@ class Choice(Kind):
         self.choices, self.metavar = choices, "|".join(choices)
 
     def read(self, raw: object, origin: Origin) -> str:
-        typed = str(raw).strip().lower().replace("_", "-")
+        typed = re.sub("[_ ]", "-", unicodedata.normalize("NFKC", str(raw)).strip().lower())
         if typed not in self.choices:
             raise InputError(say("expected.choice", found=str(raw)[:30], choices=self.choices))
         return typed
@@ -200,10 +202,11 @@ class File(Kind):
 
     def read(self, raw: object, origin: Origin) -> Data:
         if isinstance(raw, list | tuple):
-            words = [Words().read(line, origin) if isinstance(line, list) else [line] for line in raw]
-            return Data.from_lines([" ".join(Line().read(word, origin) for word in line) for line in words])
-        if isinstance(raw, str) and "\n" in raw:
-            return Data.from_lines(raw.removesuffix("\n").split("\n"))
+            return Data.from_lines([self._line(line, origin) for line in raw])
+        if isinstance(raw, str) and "\n" in raw and not WINDOWS_PATH_WITH_NEWLINE.fullmatch(raw):
+            return Data.from_lines(
+                [_unicode(line) for line in re.split("\r\n?|\n", raw.removesuffix("\n").rstrip("\r"))]
+            )
         name = raw if isinstance(raw, str) else Line().read(raw, origin)
         if name.startswith(STARTER_PREFIX):
             return Data.starter(name.removeprefix(STARTER_PREFIX))
@@ -213,7 +216,11 @@ class File(Kind):
             return Data.downloaded(name.removeprefix(DOWNLOAD_PREFIX))
         if name == "-" and origin.stdin:
             return Data.from_stdin(origin.encoding)
-        return Data.from_file(origin.folder / os.path.expanduser(name), origin.encoding)  # noqa: PTH111
+        return Data.from_file(_path(origin.folder, name), origin.encoding)
+
+    def _line(self, raw: object, origin: Origin) -> str:
+        """A line of any length, since it may have been saved from standard input; or a list of its words."""
+        return _unicode(raw) if isinstance(raw, str) else " ".join(Words().read(raw, origin))
 
     def write(self, value: Data, folder: Path) -> object:
         if value.path is None:
@@ -221,9 +228,10 @@ class File(Kind):
         if value.by_name:
             return value.name
         try:
-            return Path(os.path.relpath(value.path, folder.resolve())).as_posix()
+            name = Path(os.path.relpath(value.path, folder.resolve())).as_posix()
         except ValueError:  # on another drive
             return str(value.path)
+        return f"./{name}" if name.startswith((STARTER_PREFIX, DOWNLOAD_PREFIX, "~")) or name == "-" else name
 
     def show(self, value: Data) -> str:
         return value.text() + "\n" if value.path is None else str(self.write(value, Path()))
@@ -239,6 +247,19 @@ class Forks(Kind):
 
     def read(self, raw: object, origin: Origin) -> tuple[Fork, ...]:
         return tuple(self.parse(item) for item in Words().read(raw, origin))
+
+
+def _unicode(text: str) -> str:
+    if re.search("[\ud800-\udfff]", text):  # bytes of a command line that the locale could not decode
+        raise InputError(say("expected.unicode"))
+    return text
+
+
+def _path(folder: Path, name: str) -> Path:
+    """The file as named or, failing that, as Windows writes it: in quotes, and with backslashes."""
+    from_windows = name.strip(" ").strip('"').translate(ESCAPES_AS_SLASHES)
+    paths = [folder / os.path.expanduser(way) for way in (name, from_windows)]  # noqa: PTH111
+    return next((path for path in paths if os.path.exists(path)), paths[1])  # noqa: PTH110
 
 
 def read_number(raw: object) -> float:

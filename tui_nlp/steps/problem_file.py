@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -24,13 +25,40 @@ COMMAND_LINE_ONLY = ("save", "output", "print", "result", "problem")
 
 def read_table(data: Data) -> dict[str, Any]:
     """A TOML file's keys, in lower case and with `_` for `-`."""
+    text = data.text()
     try:
-        table = tomllib.loads(data.text())
-    except InputError:
-        raise
+        try:
+            table = tomllib.loads(text)
+        except tomllib.TOMLDecodeError:
+            from tui_nlp.steps.typed_toml import mend
+
+            table = tomllib.loads(mend(text))
     except (ValueError, RecursionError) as error:
-        raise InputError(say("file.not_toml", file=data.name, reason=str(error))) from None
-    return {key.strip().lower().replace("-", "_"): value for key, value in table.items()}
+        raise _not_toml(data.name, text, error) from None
+    try:
+        return _plain_keys(table)
+    except InputError as error:
+        raise InputError(say("in_key", key=data.name, problem=error.message)) from None
+
+
+def _not_toml(name: str, text: str, error: Exception) -> InputError:
+    place = re.fullmatch(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", str(error))
+    if place is None:
+        return InputError(say("file.too_deep", file=name))
+    lines = text.rstrip().split("\n")
+    number = min(int(place[2] or len(lines)), len(lines))
+    key = "file.repeated" if place[1].startswith(("Cannot overwrite", "Cannot declare")) else "file.not_toml"
+    return InputError(say(key, file=name, line=number, found=lines[number - 1].strip()[:40], reason=place[1][:60]))
+
+
+def _plain_keys(table: Mapping[str, Any]) -> dict[str, Any]:
+    plain: dict[str, Any] = {}
+    for key, value in table.items():
+        name = re.sub("[- ]", "_", key.strip().lower())
+        if name in plain:
+            raise InputError(say("file.twice", key=name))
+        plain[name] = value
+    return plain
 
 
 def read_problem(path: Path, find_lesson: Callable[[str], Lesson], encoding: str | None = None) -> Problem:
@@ -90,19 +118,24 @@ def starting_point(lesson: Lesson, example: str | None, options: Mapping[str, ob
 def _read_answer(raw: object, origin: Origin) -> dict[str, Any]:
     if not isinstance(raw, dict):
         raise InputError(say("file.answer"))
-    return raw
+    return _plain_keys(raw)
 
 
 def _read_forks(raw: Any, origin: Origin) -> list[Fork]:
     try:
-        forks = [Fork(**{**entry, "target": tuple(entry.get("target", ()))}) for entry in raw]
+        forks = [Fork(**_plain_keys(entry)) for entry in raw]
     except (TypeError, AttributeError):
         raise InputError(say("file.forks")) from None
+    forks = [fork._replace(target=_as_tuple(fork.target)) for fork in forks]
     for fork in forks:
         types_hold = type(fork.step) is int and type(fork.change) is str and type(fork.value) in (str, int, float)
         if not types_hold or fork.step < 0 or any(type(part) not in (str, int) for part in fork.target):
             raise InputError(say("file.forks"))
     return forks
+
+
+def _as_tuple(raw: Any) -> tuple[Any, ...]:
+    return tuple(raw) if isinstance(raw, list | tuple) else (raw,)
 
 
 def problem_table(problem: Problem, folder: Path) -> dict[str, Any]:
