@@ -93,7 +93,9 @@ def emissions(model: Model, tables: Tables, units: Units) -> Scores:
 
 def before_spaces(units: Units) -> Indices:
     """The units that a space follows, with more of their line after it."""
-    return np.setdiff1d(np.flatnonzero(units.closed), np.cumsum(units.lengths) - 1, assume_unique=True)
+    inside = units.closed.copy()
+    inside[np.cumsum(units.lengths[units.lengths > 0]) - 1] = False
+    return np.flatnonzero(inside)
 
 
 def decode(model: Model, tables: Tables, units: Units, allowed: Flags | None = None) -> Indices:
@@ -101,8 +103,23 @@ def decode(model: Model, tables: Tables, units: Units, allowed: Flags | None = N
     emission = emissions(model, tables, units)
     if allowed is not None:
         emission[~allowed] = -np.inf
-    tags = best_paths(log(tables.start), log(tables.transition), emission, units.lengths, log(tables.end)).states
+    lengths, transition = units.lengths, log(tables.transition)
+    if tables.emission[-1, S] > 0:  # smoothed, so a line can start in S
+        singles = np.flatnonzero(np.maximum(np.maximum(emission[:, B], emission[:, M]), emission[:, E]) == -np.inf)
+        lengths = _split_at(singles, emission, transition, lengths)
+    tags = best_paths(log(tables.start), transition, emission, lengths, log(tables.end)).states
     return tags
+
+
+def _split_at(singles: Indices, emission: Scores, transition: Scores, lengths: Indices) -> Indices:
+    """Every path is in S at a unit such as a full stop, so a line falls apart there into shorter, quicker problems.
+
+    Returns their lengths. The move into that S is added to `emission` just before it.
+    """
+    ends = np.cumsum(lengths)
+    inner = singles[~np.isin(singles, ends - lengths, kind="table")]
+    emission[inner - 1] += transition[:, S]
+    return np.diff(np.sort(np.concatenate([ends, inner])), prepend=0)
 
 
 def segment(model: Model, lines: Sequence[str], k: float = 0.1, legal: bool = True) -> list[list[str]]:
@@ -119,5 +136,5 @@ def _numbered(known: Codes, symbols: Codes) -> Indices:
 
 
 def _are_characters(symbols: Codes, runs: bool) -> Flags:
-    guests = (LETTERS, NUMBER) if runs else ()
-    return np.array([chr(code).isalnum() and code not in guests for code in symbols.tolist()], bool)
+    is_run = runs & ((symbols == LETTERS) | (symbols == NUMBER))
+    return np.strings.isalnum(symbols.view("U1")) & ~is_run

@@ -16,9 +16,8 @@ LONGEST_WORD = 64  # characters; a longer entry is never matched
 
 class Dictionary(NamedTuple):
     words: frozenset[str]
-    longest: int  # in characters
-    longest_from: dict[str, int]  # by first character, which spares most look-ups
-    longest_to: dict[str, int]  # by last character
+    longest_from: dict[str, int]  # the longest word with each first character, which spares most look-ups
+    longest_to: dict[str, int]  # and with each last one
 
 
 class Match(NamedTuple):
@@ -38,7 +37,7 @@ def dictionary_of(words: Iterable[str], max_length: int = LONGEST_WORD) -> Dicti
         raise ValueError("expected a list of words, and a max_length of 1 or more")
     kept = sorted((word for word in set(words) if 0 < len(word) <= max_length), key=len)
     by_first, by_last = {word[0]: len(word) for word in kept}, {word[-1]: len(word) for word in kept}
-    return Dictionary(frozenset(kept), len(kept[-1]) if kept else 1, by_first, by_last)
+    return Dictionary(frozenset(kept), by_first, by_last)
 
 
 def candidates(pieces: Sequence[str], at: int, goal: int, window: int) -> Iterator[tuple[int, str]]:

@@ -13,16 +13,13 @@ Flags: TypeAlias = NDArray[np.bool_]
 Codes: TypeAlias = NDArray[np.uint32]
 
 LETTERS, NUMBER = ord("A"), ord("0")  # every run of letters is one symbol to a model, and so is every number
-SPACES = "\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
-    map(chr, range(0x2000, 0x200C))
-)
 ALPHANUMERIC = "0-9０-９A-Za-zＡ-Ｚａ-ｚÀ-ÖØ-öø-ɏͰ-ԯḀ-ỿ"
 _MARK = "\u0300-\u036f\ufe0f\u20e3\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f"  # accents and emoji modifiers
 _FLAG = "\U0001f1e6-\U0001f1ff"
 RUN = re.compile(
     rf"""[^\s\u4e00-\u9fff，。、]  # the first character, which each branch looks back at; this order scans fastest
-    (?: (?<=[hw])(?:ttps?://|ww\.)[!-~]*[A-Za-z0-9/]                                      # a URL
-      | (?<=[{ALPHANUMERIC}])
+    (?: (?<=[{ALPHANUMERIC}])(?P<alphanumeric>)
+        (?:(?<=[hw])(?:ttps?://|ww\.)[!-~]*[A-Za-z0-9/])?                                 # a URL
         (?:[{ALPHANUMERIC}{_MARK}] | [.'’_@&][{ALPHANUMERIC}]                             # 3.14  don't  a@b.cn
           | (?<=[A-Za-z])-[{ALPHANUMERIC}] | (?<=\d)(?:[:．]\d|,\d{{3}}(?!\d)))*+         # Wi-Fi  10:30  1,000
         (?:(?<=\d)[%％] | (?<=[A-Za-z])(?:\+\+|\#))?                                      # 50%  C++
@@ -31,9 +28,8 @@ RUN = re.compile(
     )""",
     re.VERBOSE,
 )
-_NUMERAL = re.compile(r"[\d.．,:%％]+")
-_ALPHANUMERIC = re.compile(f"[{ALPHANUMERIC}]")
-_IS_SPACE = np.isin(np.arange(0xFF01), [ord(space) for space in SPACES])
+_NUMERALS = "0123456789０１２３４５６７８９.．,:%％"
+_IS_SPACE = np.strings.isspace(np.arange(0x3002, dtype=np.uint32).view("U1"))  # the last space is U+3000
 
 
 class Units(NamedTuple):
@@ -54,15 +50,16 @@ def read_units(lines: Sequence[str], runs: bool = True) -> Units:
     """Without `runs`, each letter and digit is a unit of its own, as for English with its spaces taken out."""
     if isinstance(lines, str):
         raise ValueError("expected a list of lines, not one string")
-    text = "\n".join([*lines, ""])
+    text = "\n".join([*lines, ""]).replace("\u200b", " ").replace("\ufeff", " ")  # zero-width spaces too
     codes = _code_points(text).copy()
     is_space = _IS_SPACE.take(codes, mode="clip")
     begins = np.ones(len(codes), bool)  # (characters,): it begins a unit or is a space
     for run in RUN.finditer(text) if runs else ():
-        start, stop = run.span()
-        begins[start + 1 : stop] = False
-        if _ALPHANUMERIC.match(text, start):
-            codes[start] = NUMBER if _NUMERAL.fullmatch(text, start, stop) else LETTERS
+        start, piece = run.start(), run[0]
+        if len(piece) > 1:
+            begins[start + 1 : start + len(piece)] = False
+        if run["alphanumeric"] is not None:
+            codes[start] = LETTERS if piece.strip(_NUMERALS) else NUMBER
     bounds = np.flatnonzero(begins)
     kept = np.flatnonzero(~is_space[bounds])
     starts, stops = bounds[kept], bounds[kept + 1]
@@ -73,9 +70,12 @@ def read_units(lines: Sequence[str], runs: bool = True) -> Units:
 
 def cut(units: Units, last: Flags) -> list[list[str]]:
     """The words of each line, where `last` marks the units that end one."""
-    codes = _code_points(units.text)
-    codes = np.where(_IS_SPACE.take(codes, mode="clip"), np.uint32(ord(" ")), codes)
-    words = np.insert(codes, units.stops[last], ord(" ")).tobytes().decode("utf-32-le", "surrogatepass").split()
+    codes, stops = _code_points(units.text), units.stops[np.flatnonzero(last)]
+    shifts = np.zeros(len(codes), np.intp)
+    shifts[stops] = 1  # each character moves along by one for every space put in before it
+    spaced = np.full(len(codes) + len(stops), ord(" "), np.uint32)
+    spaced[np.cumsum(shifts + 1) - 1] = codes
+    words = str(spaced.data, "utf-32-le", "surrogatepass").split()
     ended = np.concatenate([[0], np.flatnonzero(last | units.closed) + 1])  # (words + 1,): units read by then
     firsts = np.searchsorted(ended, np.cumsum(units.lengths)).tolist()
     return [words[first:following] for first, following in zip([0, *firsts], firsts, strict=False)]

@@ -15,12 +15,15 @@ from tui_nlp.formats.segmented import say
 MAX_CHARACTERS = 25_000_000
 SAMPLE = 200  # lines from which the layout is told
 LONGEST_MEAN_WORD = 4.5  # Chinese words average under two characters; above this, the text has not been cut
+SHORTEST_MEAN_CLAUSE = 2.8
 HAN = re.compile("[\u3400-\u9fff\U00020000-\U000323af]")
-HEADER = re.compile(
-    r"(?:(?:id|sentences?|text|segmented|words?|tokens?|char(?:acter)?s?|tags?|label|pos|freq(?:uency)?|count"
-    r"|序号|句子|文本|分词结果|词频|词性)(?:[\s,;，/|]+|$))+",
+COLUMN_NAME = r"id|sentences?|text|segmented|words?|tokens?|char(?:acter)?s?|tags?|label|pos|freq(?:uency)?|count"
+HEADER = re.compile(  # one Chinese name alone could be a word of a dictionary
+    rf"(?:{COLUMN_NAME}|分词结果)[,;]*|(?:(?:{COLUMN_NAME}|序号|句子|文本|词语?|词频|词性)(?:[\t,;，|]+ ?|$)){{2,}}"
+    rf"|(?:(?:{COLUMN_NAME})(?: +|$))+",
     re.IGNORECASE,
 )
+HASHTAG = re.compile(f"# ?{HAN.pattern}[^#]*#")  # #话题# opens a sentence, not a comment
 QUOTED_CELL = re.compile(r'"(\S(?:[^"]|"")*)"[,;]*')
 SEPARATORS = {"/": r"\s*[/／]\s*", "|": r"\s*[|｜]\s*", ",": r"(?<![\s,]),+\s*", ";": r"(?<![\s;]);+\s*"}
 TAGGED = re.compile(r"(?:\[(?=[^/_]))?(.+?)[/_]([A-Za-z]+\d?)(?:\]/?[A-Za-z]+)?")  # 北京/ns, [中央/n 电视台/n]nt
@@ -52,9 +55,10 @@ def read_segmented(data: Data) -> Segmented:
         corpus = Segmented(lines, [sentence.line for sentence in sentences], "conllu")
     else:
         corpus = _read_rows(rows_of(text, data.name))
-    if not any(corpus.lines):
+    kept = [place for place, line in enumerate(corpus.lines) if line]
+    if not kept:
         raise InputError(say("empty", file=data.name))
-    return corpus
+    return corpus._replace(lines=[corpus.lines[i] for i in kept], numbers=[corpus.numbers[i] for i in kept])
 
 
 def rows_of(text: str, name: str) -> list[tuple[int, str]]:
@@ -67,12 +71,15 @@ def rows_of(text: str, name: str) -> list[tuple[int, str]]:
         rows = [(number, _unquoted(line)) if line[0] == '"' else (number, line) for number, line in rows]
     is_chinese = HAN.search(text, 0, 20_000)
     headers = [place for place, (_, line) in enumerate(rows[:-1][:3]) if is_chinese and HEADER.fullmatch(line)]
-    return rows[headers[0] + 1 :] if headers else rows
+    if not headers:
+        return rows
+    above = rows[: headers[0]]  # a title, unless it is data and the header only a word like “text”
+    is_data = rows[headers[0]][1].isalpha() and any(HAN.search(line) for _, line in above)
+    return rows if is_data else rows[headers[0] + 1 :]
 
 
 def _is_comment(line: str) -> bool:
-    """A line of Chinese may open with a hashtag."""
-    return line[0] == "#" and not HAN.match(line.lstrip("# \t")) and not CHARACTER_ROW.fullmatch(line)
+    return line[0] == "#" and not HASHTAG.match(line) and not CHARACTER_ROW.fullmatch(line)
 
 
 def _unquoted(line: str) -> str:
@@ -105,8 +112,10 @@ def _read_rows(rows: list[tuple[int, str]]) -> Segmented:
 
 
 def _separates(mark: str, lines: Sequence[str]) -> bool:
-    """Whether the mark stands between more words than spaces do."""
+    """Whether the mark stands between more words than spaces do. Commas may part clauses, which are longer."""
     parts = [re.split(SEPARATORS[mark], line) for line in lines]
+    if mark in ",;" and len(HAN.findall("".join(lines))) > SHORTEST_MEAN_CLAUSE * sum(map(len, parts)):
+        return False
     return sum(len(line) - 1 for line in parts) > sum(len(part.split()[1:]) for line in parts for part in line)
 
 

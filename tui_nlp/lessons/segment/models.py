@@ -10,7 +10,7 @@ import numpy as np
 
 from tui_nlp.engines.sequences import bmes, combined, matching
 from tui_nlp.engines.sequences.counting import Counts
-from tui_nlp.engines.sequences.units import has_unspaced_script
+from tui_nlp.engines.sequences.units import has_unspaced_script, read_units
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.formats.model_file import Stored, model_bytes, read_model
@@ -52,6 +52,11 @@ class Segmenter:
     @cached_property
     def dictionary(self) -> matching.Dictionary:
         return matching.dictionary_of(self.learned.words, self.max_length)
+
+    @cached_property
+    def window(self) -> int:
+        """The longest word of the dictionary, in units."""
+        return int(read_units(list(self.dictionary.words), self.model.runs).lengths.max(initial=1))
 
     @cached_property
     def tables(self) -> bmes.Tables:
