@@ -82,6 +82,8 @@ def test_running_text_is_told_from_segmented_text_and_kept_whole(text):
         "研究/vn\n生命/n\nT恤/n\n",
         "1\t研究\t300\n2\t生命\t20\n3\tT恤\t1\n",
         "研究、生命，T恤",
+        '```csv\n"term" , "hits", "source"\n研究,3e2,news\n生命,1.2E+01,web\nT恤,1,web\n```',
+        "研究 3\n生命 12\nT恤 #N/A\n",
         "# my words\n研究\u3000生命 T恤\n\n研究",
     ],
 )

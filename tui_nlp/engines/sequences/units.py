@@ -83,7 +83,7 @@ def cut(units: Units, last: Flags) -> list[list[str]]:
 
 def unspaced(line: str, runs: bool = True) -> str:
     """A segmented line as it was written: a space stays only where two runs would fuse, as in `New York`."""
-    return re.sub(f"(?<![{ALPHANUMERIC}]) | (?![{ALPHANUMERIC}])" if runs else " ", "", line)
+    return re.sub(f"(?<![{ALPHANUMERIC}\u0300-\u036f]) | (?![{ALPHANUMERIC}])" if runs else " ", "", line)
 
 
 def has_unspaced_script(text: str) -> bool:

@@ -19,7 +19,7 @@ SHORTEST_MEAN_CLAUSE = 2.8
 HAN = re.compile("[\u3400-\u9fff\U00020000-\U000323af]")
 COLUMN_NAME = r"id|sentences?|text|segmented|words?|tokens?|char(?:acter)?s?|tags?|label|pos|freq(?:uency)?|count"
 HEADER = re.compile(  # one Chinese name alone could be a word of a dictionary
-    rf"(?:{COLUMN_NAME}|分词结果)[,;]*|(?:(?:{COLUMN_NAME}|序号|句子|文本|词语?|词频|词性)(?:[\t,;，|]+ ?|$)){{2,}}"
+    rf"(?:{COLUMN_NAME}|分词结果)[,;]*|(?:(?:{COLUMN_NAME}|序号|句子|文本|词语?|词频|词性)(?: *[\t,;，|]+ *|$)){{2,}}"
     rf"|(?:(?:{COLUMN_NAME})(?: +|$))+",
     re.IGNORECASE,
 )
@@ -70,7 +70,8 @@ def rows_of(text: str, name: str) -> list[tuple[int, str]]:
     if rows and all(QUOTED_CELL.fullmatch(line) for _, line in rows[:SAMPLE] if line[0] == '"'):
         rows = [(number, _unquoted(line)) if line[0] == '"' else (number, line) for number, line in rows]
     is_chinese = HAN.search(text, 0, 20_000)
-    headers = [place for place, (_, line) in enumerate(rows[:-1][:3]) if is_chinese and HEADER.fullmatch(line)]
+    tops = [line.replace('"', "") for _, line in rows[:-1][:3]] if is_chinese else []
+    headers = [place for place, line in enumerate(tops) if HEADER.fullmatch(line)]
     if not headers:
         return rows
     above = rows[: headers[0]]  # a title, unless it is data and the header only a word like “text”
@@ -79,7 +80,7 @@ def rows_of(text: str, name: str) -> list[tuple[int, str]]:
 
 
 def _is_comment(line: str) -> bool:
-    return line[0] == "#" and not HASHTAG.match(line) and not CHARACTER_ROW.fullmatch(line)
+    return line.startswith(("#", "```")) and not HASHTAG.match(line) and not CHARACTER_ROW.fullmatch(line)
 
 
 def _unquoted(line: str) -> str:
