@@ -1,0 +1,33 @@
+# Each target sets up what it needs in .venv, from nothing but Python 3.11 or later.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: run test lint benchmarks pictures
+
+run: $(VENV)/has-run
+	@$(BIN)/python -m tui_nlp $(ARGS)
+
+test: $(VENV)/has-test
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadgroup -q $(ARGS)
+
+lint: $(VENV)/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmarks: $(VENV)/has-test $(VENV)/has-benchmarks
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(VENV)/has-run: pyproject.toml requirements/run.txt
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet -r requirements/run.txt -e .
+	$(BIN)/python -m compileall -q tui_nlp
+	@touch $@
+
+.PRECIOUS: $(VENV)/has-%
+$(VENV)/has-%: requirements/%.txt $(VENV)/has-run
+	$(BIN)/python -m pip install --quiet -r requirements/run.txt -r $<
+	@touch $@
