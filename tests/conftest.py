@@ -17,3 +17,9 @@ def private_home(tmp_path_factory):
         for name in ("CACHE", "DATA", "CONFIG", "STATE"):
             patch.setenv(f"XDG_{name}_HOME", str(tmp_path_factory.mktemp(name.lower())))
         yield
+
+
+@pytest.fixture(autouse=True)
+def private_progress(tmp_path_factory, monkeypatch):
+    """No test resumes another's place in the course."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))

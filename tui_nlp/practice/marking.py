@@ -53,8 +53,8 @@ class Marker:
     def __init__(self, problem: Problem, run: Run | None = None, decimals: int | None = None) -> None:
         self.homework, self.decimals = find_homework(problem.lesson), decimals
         self.work, self.ledger = Work(problem, problem.run() if run is None else run), Ledger()
-        self.strayed: set[str] = set()  # parts in which a wrong choice has been taken
-        self.stuck: set[str] = set()  # parts in which a choice could not be taken at all
+        self.strayed = False  # whether the run has taken a wrong choice of the student's
+        self.stuck = False  # whether it met one that cannot be taken at all
 
     def questions(self) -> Iterator[Question]:
         """Each must be settled before the next is asked for."""
@@ -67,14 +67,18 @@ class Marker:
         """Mark one answer, changing nothing."""
         judge = self._judge_sum if isinstance(question, Sum) else self._judge_pick
         given, verdict, slips = judge(question, raw)  # type: ignore[arg-type]
+        if self.stuck or (self.strayed and verdict is Verdict.RIGHT):
+            verdict, slips = Verdict.UNMARKED if self.stuck else Verdict.FOLLOWS, []
         return Mark(question.key, name_of(question), question.step, given, expected_of(question), verdict, slips)
 
     def _judge_sum(self, question: Sum, raw: Any) -> tuple[Value, Verdict, list[str]]:
         truth: Any = question.fact.value
         written = read_numbers(raw, isinstance(truth, tuple))
         given = tuple(number.value for number in written) if isinstance(truth, tuple) else written[0].value
+        if fits(written, [truth], self.decimals):
+            return given, Verdict.RIGHT, []
         redone = self.ledger.redo(question.fact.expression or Term(truth), self.work.run)
-        if fits(written, [truth] if redone.tainted else [truth, *redone.values], self.decimals):
+        if not redone.tainted and fits(written, [truth, *redone.values], self.decimals):
             return given, Verdict.RIGHT, []
         if redone.tainted and fits(written, redone.values, self.decimals):
             return given, Verdict.FOLLOWS, []
@@ -83,11 +87,9 @@ class Marker:
 
     def _judge_pick(self, question: Pick, raw: Any) -> tuple[str, Verdict, list[str]]:
         given = question.read(raw) if question.read else _spelled(raw, [*question.options, *question.right])
-        if question.key[0] in self.stuck:
-            return given, Verdict.UNMARKED, []
         best, tainted = self._best(question)
         if given in question.right or (given in best and not tainted):
-            return given, Verdict.FOLLOWS if question.key[0] in self.strayed else Verdict.RIGHT, []
+            return given, Verdict.RIGHT, []
         if given in best or given in question.follows:
             return given, Verdict.FOLLOWS, []
         return given, Verdict.WRONG, [name for name, answers in question.slips.items() if given in answers]
@@ -114,8 +116,8 @@ class Marker:
             self.ledger.assume(question.fact.ref, self.ledger.redo(formula, self.work.run))
 
     def _take(self, question: Pick, mark: Mark | None) -> None:
-        part, work = question.key[0], self.work
-        answer = question.right[0] if mark is None or part in self.stuck else str(mark.given)
+        work = self.work
+        answer = question.right[0] if mark is None or self.stuck else str(mark.given)
         if answer != question.right[0] and question.fork:
             try:
                 fork = question.fork(answer)
@@ -125,10 +127,10 @@ class Marker:
             except InputError:
                 problem = None
             if problem is None:
-                self.stuck.add(part)
+                self.stuck = True
                 answer = question.right[0]
             elif mark and mark.verdict is Verdict.WRONG:
-                self.strayed.add(part)
+                self.strayed = True
         elif question.options and not question.read and answer not in question.options:
             answer = question.right[0]
         work.chosen[question.key] = answer
@@ -200,9 +202,7 @@ def _mark(problem: Problem, parts: Mapping[str, Any]) -> Marks:
     last = len(marker.work.run) - 1
     for key, raw in given.items():
         name = say("entry", part=key[0], place=tuple(position + 1 for position in key[1:])) if key[1:] else key[0]
-        marks.append(
-            Mark(key, name, last, str(raw), None, Verdict.UNMARKED if key[0] in marker.stuck else Verdict.WRONG)
-        )
+        marks.append(Mark(key, name, last, str(raw), None, Verdict.UNMARKED if marker.stuck else Verdict.WRONG))
     return Marks(marks, left_out)
 
 
