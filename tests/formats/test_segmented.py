@@ -57,7 +57,14 @@ def test_signs_that_are_text_stay_text(line):
 
 
 @pytest.mark.parametrize(
-    "text", ["我 爱\n\n北京\n", with_separator("/"), CHARACTERS, NUMBERED.format(""), NUMBERED.format("\t_" * 8)]
+    "text",
+    [
+        "我 爱\n\n北京\n",
+        with_separator("/"),
+        CHARACTERS,
+        NUMBERED.format(""),
+        "# sent_id = 1\n" + NUMBERED.format("\t_" * 8),
+    ],
 )
 def test_output_has_the_layout_of_the_input(text):
     corpus = read_segmented(data(text))

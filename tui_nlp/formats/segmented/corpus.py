@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -23,6 +23,7 @@ HEADER = re.compile(  # one Chinese name alone could be a word of a dictionary
     rf"|(?:(?:{COLUMN_NAME})(?: +|$))+",
     re.IGNORECASE,
 )
+COMMENT = re.compile(r"^#.*\n", re.MULTILINE)
 HASHTAG = re.compile(f"# ?{HAN.pattern}[^#]*#")  # #话题# opens a sentence, not a comment
 QUOTED_CELL = re.compile(r'"(\S(?:[^"]|"")*)"[,;]*')
 SEPARATORS = {"/": r"\s*[/／]\s*", "|": r"\s*[|｜]\s*", ",": r"(?<![\s,]),+\s*", ";": r"(?<![\s;]);+\s*"}
@@ -39,6 +40,7 @@ class Segmented(NamedTuple):
     numbers: Sequence[int]  # the line of the file at which each begins
     layout: Layout = "lines"
     separator: str = " "
+    comments: Mapping[int, str] = {}  # of a treebank's sentences, by line number
 
     @property
     def is_cut(self) -> bool:
@@ -52,7 +54,8 @@ def read_segmented(data: Data) -> Segmented:
     if is_conllu(text):
         sentences = parse_conllu(text, data.name)
         lines = [" ".join(" ".join(sentence.words).split()) for sentence in sentences]
-        corpus = Segmented(lines, [sentence.line for sentence in sentences], "conllu")
+        comments = {sentence.line: "".join(COMMENT.findall(sentence.block)) for sentence in sentences}
+        corpus = Segmented(lines, list(comments), "conllu", comments=comments)
     else:
         corpus = _read_rows(rows_of(text, data.name))
     kept = [place for place, line in enumerate(corpus.lines) if line]
@@ -148,4 +151,5 @@ def write_segmented(corpus: Segmented, sentences: Sequence[Sequence[str]]) -> It
             yield "".join(f"{character}\t{tag}\n" for character, tag in zip("".join(words), tags, strict=True)) + "\n"
         else:
             rest = "\t_" * 8 if corpus.layout == "conllu" else ""
+            yield corpus.comments.get(number, "")
             yield "".join(f"{index}\t{word}{rest}\n" for index, word in enumerate(words, 1)) + "\n"

@@ -27,10 +27,14 @@ class Alignment:
         }
         sets = [set(cuts) for cuts in self.cuts.values()]
         self.any_cut, shared = sorted(set.union(*sets)), sorted(set.intersection(*sets))
-        self.disputes = [stretch for stretch in pairwise(shared) if len(self._parts(*stretch)) > 1]
+        self.disputes: list[tuple[int, int]] = []  # the stretches between shared cuts that not all take as one word
+        places = {cut: place for place, cut in enumerate(self.any_cut)}
         self.bands, used = [0], 0
         for start, stop in pairwise(shared):
-            width = sum(GAP + len(part) + sum(c > "\u2e7f" for c in part) for part in self._parts(start, stop))
+            parts = places[stop] - places[start]
+            if parts > 1:
+                self.disputes.append((start, stop))
+            width = GAP * parts + (stop - start) * (1 if self.text[start:stop].isascii() else 2)
             if used and used + width > BAND_WIDTH:
                 self.bands.append(start)
                 used = 0
