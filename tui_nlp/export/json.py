@@ -18,7 +18,11 @@ from tui_nlp.steps.step import Step
 from tui_nlp.steps.views import Cell, Role, Table, Tokens, View, views_of
 
 VERSION = 1
-LAYOUT_HINTS = ("width", "widths", "height", "align", "wrap")
+# What a view says, as opposed to how a screen lays it out.
+CONTENT = {
+    "title", "focus", "columns", "labels", "rows", "lines", "words", "tags", "arcs", "mirror", "mirror_title", "bars",
+    "maximum", "series", "x_range", "y_range", "x_label", "points", "segments", "paragraphs", "marks",
+}  # fmt: skip
 
 
 def dumps(value: object, look: Look) -> str:
@@ -52,7 +56,8 @@ def plain(value: Any, language: str) -> Any:
 def view_data(view: View) -> dict[str, Any]:
     """The view's fields for its part in focus. Where that is not the whole, `window` says which part it is."""
     part = window(view, DATA)
-    data = {"view": type(view).__name__.lower(), **part.view._asdict()}
+    data: dict[str, Any] = {"view": type(view).__name__.lower()}
+    data |= {key: item for key, item in part.view._asdict().items() if key in CONTENT}
     if isinstance(view, Table) and view.arrows:
         data["arrows"] = [
             [arrow for arrow in view.arrows(column) if arrow.target in part.rows.positions] if column else []
@@ -62,7 +67,7 @@ def view_data(view: View) -> dict[str, Any]:
         across = {"lines": part.lines} if isinstance(view, Tokens) else {"columns": part.columns}
         spans = {key: span for key, span in {"rows": part.rows, **across}.items() if span != Span()}
         data["window"] = {"note": part.note, **spans}
-    return {key: item for key, item in data.items() if key not in LAYOUT_HINTS}
+    return data
 
 
 def decision_data(decision: Decision) -> dict[str, Any]:

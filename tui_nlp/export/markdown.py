@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tui_nlp.drawing.canvas import MARKERS
 from tui_nlp.drawing.formula import sides
+from tui_nlp.drawing.layout import Layout
 from tui_nlp.drawing.text import Look, crop, width_of
 from tui_nlp.export import say
 from tui_nlp.export.document import Document
@@ -20,12 +21,12 @@ from tui_nlp.export.handout import (
     step_blocks,
     writer,
 )  # fmt: skip
-from tui_nlp.export.text import picture_canvas
+from tui_nlp.export.text import TALLEST, WIDTH, drawn
 from tui_nlp.export.window import Window, window
 from tui_nlp.language import Text
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.step import Step
-from tui_nlp.steps.views import Arc, Arcs, Bars, Cell, Note, Picture, Role, Table, Tokens, View, views_of
+from tui_nlp.steps.views import Arc, Arcs, Bars, Cell, Curve, Note, Picture, Role, Table, Tokens, View, views_of
 
 SPECIAL = re.compile(r"[\\`*_\[<|&$~]|\](?=[(:])|#(?=#*\s*$)")
 OPENS_BLOCK = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[#>+=-]))")
@@ -33,6 +34,7 @@ WIDEST_TABLE = 110  # a wider one continues below
 LONGEST_BAR = 16
 MOST_ARROWS = 3  # named in one cell
 MOST_WORDS_DRAWN = 12
+TALLEST_CURVE = 12
 
 
 def write(document: Document) -> Iterator[str]:
@@ -185,7 +187,8 @@ def _code(text: str) -> str:
 
 def _drawing(view: View, look: Look) -> str:
     """The screen's own drawing, for what Markdown has no form."""
-    lines = "\n".join(picture_canvas(view._replace(title=""), look).text()).strip("\n")
+    tallest = TALLEST_CURVE if isinstance(view, Curve) else TALLEST
+    lines = "\n".join(drawn(Layout(view._replace(title=""), look), WIDTH, tallest).text()).strip("\n")
     return f"{_fence(lines, 3)}text\n{lines}\n{_fence(lines, 3)}\n\n"
 
 
@@ -215,9 +218,9 @@ def _bars(view: Bars, look: Look) -> str:
     for bar, (start, end) in zip(view.bars, bar_extents(view), strict=True):
         cells = [_word(cell, look) for cell in bar.cells] + [""] * (count - len(bar.cells))
         length = max(round((end - start) * LONGEST_BAR), end > start)
-        drawn = look.say("−" * (bar.value < 0) + "█" * length)
+        blocks = look.say("−" * (bar.value < 0) + "█" * length)
         marked = any(cell.role is bar.role for cell in bar.cells) or bar.note
         note = escape(look.say(bar.note if marked else MARKERS[bar.role][1].strip(" ]›")))
-        rows.append([*cells, f"{drawn} {note}".strip()])
+        rows.append([*cells, f"{blocks} {note}".strip()])
     header = [escape(look.say(text)) for text in view.columns]
     return _grid(header, rows, "l" + "r" * (count - 1) + "l") if rows else ""

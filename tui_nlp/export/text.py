@@ -56,6 +56,8 @@ def cut_notes(layout: Layout) -> list[Text]:
 
 
 def step_lines(step: Step, look: Look) -> list[str]:
-    picture = "\n".join(picture_canvas(step.picture, look).text()).rstrip().split("\n")
+    layout = Layout(step.picture, look)
+    picture = "\n".join(drawn(layout, WIDTH, TALLEST).text()).rstrip().split("\n")
+    picture += [f" {line}" for note in cut_notes(layout) for line in wrap(look.say(note), WIDTH - 1)]
     formula = formula_lines(step.formula, look, WIDTH - 1) if step.formula else []
     return [*picture, "", *(f" {line}" for line in [*formula, *wrap(look.say(step.narration), WIDTH - 1)])]

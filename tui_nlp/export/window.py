@@ -17,11 +17,12 @@ class Limits(NamedTuple):
     columns: int
     words: int  # under arcs
     tokens: int  # in all the lines of a view
-    points: int  # of a curve or a map
+    points: int  # of a map
+    samples: int  # of each curve
 
 
-PAGE = Limits(rows=40, columns=30, words=80, tokens=400, points=120)
-DATA = Limits(rows=100, columns=50, words=200, tokens=2000, points=200)
+PAGE = Limits(rows=40, columns=30, words=80, tokens=400, points=120, samples=250)
+DATA = Limits(rows=100, columns=50, words=200, tokens=2000, points=200, samples=500)
 
 
 class Span(NamedTuple):
@@ -130,9 +131,9 @@ def _arcs(view: Arcs, limits: Limits) -> Window:
 
 def _curve(view: Curve, limits: Limits) -> Window:
     def thinned(values: Sequence[float]) -> list[float]:
-        kept = min(len(values), limits.points)
+        kept = min(len(values), limits.samples)
         return [values[index * (len(values) - 1) // max(kept - 1, 1)] for index in range(kept)]
 
     series = [line._replace(x=thinned(line.x), y=thinned(line.y)) for line in view.series]
     longest = max((len(line.x) for line in view.series), default=0)
-    return Window(view._replace(series=series), cuts=Span.near(longest, 0, limits.points).cuts("samples"))
+    return Window(view._replace(series=series), cuts=Span.near(longest, 0, limits.samples).cuts("samples"))

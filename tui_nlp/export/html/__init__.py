@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from html import escape
 from itertools import groupby
@@ -12,16 +13,16 @@ from tui_nlp.drawing.canvas import Canvas
 from tui_nlp.drawing.formula import sides
 from tui_nlp.drawing.layout import Layout
 from tui_nlp.drawing.palette import palette
+from tui_nlp.drawing.strokes import WEIGHTED_JOINTS
 from tui_nlp.drawing.text import Look, crop
 from tui_nlp.export import say
 from tui_nlp.export.document import Document
 from tui_nlp.export.handout import LONGEST_PARAGRAPH
-from tui_nlp.export.json import dumps
 from tui_nlp.export.text import cut_notes, drawn
 from tui_nlp.steps.step import Step
 
 FOLDER = Path(__file__).parent
-WIDTH, TALLEST = 120, 32
+WIDTH, TALLEST = 124, 29
 INKS = {ink: number for number, ink in enumerate(palette(dark=True))}
 LABELS = ("first", "previous", "next", "last", "play", "theme", "slider", "keys", "no_script")
 
@@ -46,10 +47,11 @@ def write(document: Document) -> Iterator[str]:
     for position, index in enumerate(document.indices):
         step = _step(document.run.step(index), look)
         changes = {key: value for key, value in step.items() if previous.get(key) != value}
-        changes |= {"index": index, "title": document.step_title(index), "phase": index in phases}
+        changes |= {"index": index, "title": look.say(document.step_title(index)), "phase": index in phases}
         previous = step
-        yield "," * bool(position) + dumps(changes, look).replace("<", "\\u003c") + "\n"
-    yield tail.replace("$script", (FOLDER / "page.js").read_text("utf-8"))
+        line = json.dumps(changes, ensure_ascii=False, separators=(",", ":"))
+        yield "," * bool(position) + line.replace("<", "\\u003c") + "\n"
+    yield tail.replace("$script", (FOLDER / "page.js").read_text("utf-8").replace("$joints", WEIGHTED_JOINTS))
 
 
 def _step(step: Step, look: Look) -> dict[object, object]:

@@ -1,12 +1,11 @@
 "use strict";
 // A cell is 10 by 21 units. Lines, bars and dots are drawn as shapes, so that they join in any font.
 const W = 10, H = 21;
-const UPRIGHT = "m5 0v21", ACROSS = "m0 10.5h10";
-const STROKES = {
-  "─": ACROSS, "━": ACROSS, "│": UPRIGHT, "┃": UPRIGHT, "┼": ACROSS + "m-5-10.5v21",
-  "├": UPRIGHT + "m0-10.5h5", "┤": UPRIGHT + "m0-10.5h-5", "┬": ACROSS + "m-5 0v10.5", "┴": ACROSS + "m-5 0v-10.5",
+const CORNERS = {
   "╭": "m10 10.5q-5 0-5 5v5.5", "╮": "m0 10.5q5 0 5 5v5.5", "╰": "m10 10.5q-5 0-5-5v-5.5", "╯": "m0 10.5q5 0 5-5v-5.5",
 };
+// A joint's position, in base 3, gives the weight of each of its arms: none, light or heavy.
+const JOINTS = "$joints", ARMS = ["h-5", "h5", "v-10.5", "v10.5"];
 const SOLIDS = { "▸": "m0 6l9 4.5-9 4.5z", "◂": "m10 6l-9 4.5 9 4.5z", "▾": "m4.25 0h1.5v8h3.75l-4.5 9-4.5-9h3.75z",
   "▴": "m4.25 21h1.5v-8h3.75l-4.5-9-4.5 9h3.75z", "░": "m0 10h10v1h-10z" };
 [..."▏▎▍▌▋▊▉█"].forEach((block, n) => { SOLIDS[block] = `m0 3h${(n + 1) * W / 8}v15h${-(n + 1) * W / 8}z`; });
@@ -28,12 +27,16 @@ function add(parent, name, attributes, text) {
 function paintRun([column, ink, run], row) {
   const cells = [...run], y = row * H, group = add(byId("picture"), "g", { class: `i${ink}` });
   add(group, "rect", { class: "behind", x: column * W, y: y + 1, width: cells.length * W, height: H - 2, rx: 3 });
-  let stroke = "", solid = "";
+  let solid = "";
+  const strokes = ["", "", ""];
   for (let i = 0; i < cells.length; i++) {
     const cell = cells[i], x = (column + i) * W, dots = cell.codePointAt(0) - 0x2800;
     if (cell === "" || cell === " ") continue;
-    if (Object.hasOwn(STROKES, cell)) stroke += `M${x} ${y}${STROKES[cell]}`;
-    else if (Object.hasOwn(SOLIDS, cell)) solid += `M${x} ${y}${SOLIDS[cell]}`;
+    const joint = cell.length === 1 ? JOINTS.lastIndexOf(cell) : -1;
+    if (Object.hasOwn(CORNERS, cell)) strokes[1] += `M${x} ${y}${CORNERS[cell]}`;
+    else if (joint > 0) {
+      ARMS.forEach((arm, n) => { strokes[Math.floor(joint / 3 ** n) % 3] += `M${x + W / 2} ${y + H / 2}${arm}`; });
+    } else if (Object.hasOwn(SOLIDS, cell)) solid += `M${x} ${y}${SOLIDS[cell]}`;
     else if (dots >= 0 && dots < 256) {
       BRAILLE.forEach(([across, down], bit) => {
         if (dots >> bit & 1) solid += `M${x + 1 + 5 * across} ${y + 2.6 + down * H / 4}a1.5 1.5 0 1 0 0-.01z`;
@@ -41,12 +44,14 @@ function paintRun([column, ink, run], row) {
     } else if (/^[!-~]$/.test(cell)) {
       let text = cell;
       while (/^[ -~]$/.test(cells[i + 1] ?? "")) text += cells[++i];
-      add(group, "text", { x: [...text].map((_, n) => x + n * W).join(" "), y: y + 16 }, text);
+      add(group, "text", { x: [...text].map((_, n) => x + n * W).join(" "), y: y + 15.5 }, text);
     } else {
-      add(group, "text", { x: x + (cells[i + 1] === "" ? W : W / 2), y: y + 16, "text-anchor": "middle" }, cell);
+      const wide = cells[i + 1] === "", centre = x + (wide ? W : W / 2);
+      add(group, "text", { class: wide ? "wide" : "", x: centre, y: y + 16, "text-anchor": "middle" }, cell);
     }
   }
-  if (stroke) add(group, "path", { class: "stroke", d: stroke });
+  if (strokes[1]) add(group, "path", { class: "stroke", d: strokes[1] });
+  if (strokes[2]) add(group, "path", { class: "stroke heavy", d: strokes[2] });
   if (solid) add(group, "path", { class: "solid", d: solid });
 }
 

@@ -17,7 +17,7 @@ LONGEST_NAME = 400
 SIGNS = {"+": " + ", "-": " - ", "*": r" \times ", "/": " / ", "dot": r" \cdot "}
 FUNCTIONS = {name: f"\\{name}" for name in ("max", "min", "ln", "log", "exp", "cos", "tanh")}
 AS_MATHS = MATHS | FUNCTIONS | {sign: sign for sign in "+=<>()[]/|"} | {"…": r"\dots", ",": r",\allowbreak"}
-BETWEEN = {*OPERATORS, *"+=,"}  # TeX spaces these itself
+BETWEEN = {*OPERATORS, *FUNCTIONS, *"+=,"}  # TeX spaces these itself
 TOKEN = re.compile(
     rf"(?P<number>(?<![\w.])-?\d+(?:,\d{{3}})*(?:\.\d+)?(?:e-?\d+)?(?![A-Za-z\d]))|(?P<sub>[{SUBSCRIPTS}]+)"
     rf"|(?P<super>[{SUPERSCRIPTS}]+)|(?P<space> +)|-∞| \| |</?\w{{1,12}}>"
@@ -76,7 +76,7 @@ def _maths(expression: Expression, term: Callable[[Term], str]) -> tuple[str, in
     if operator == "/" and narrow:
         return rf"\frac{{{texts[0]}}}{{{texts[1]}}}", 2
     if operator == "^":
-        return f"{_bracketed(parts[0], ATOM)}{{}}^{{{texts[1]}}}", INFIX["^"][1]
+        return _bracketed(parts[0], ATOM + ("^" in texts[0])) + f"^{{{texts[1]}}}", INFIX["^"][1]
     if operator == "neg":
         return "-" + _bracketed(parts[0], 2), NEGATION
     if operator == "norm":

@@ -7,7 +7,7 @@ import math
 from tui_nlp.drawing.canvas import TINTS
 from tui_nlp.drawing.text import Look, crop
 from tui_nlp.export.latex.text import cell_markup, cell_width, colour, escape, marked, plain
-from tui_nlp.steps.views import Curve, Role, Scatter
+from tui_nlp.steps.views import Cell, Curve, Role, Scatter
 
 MAP_WIDTH, MAP_HEIGHT = 9.0, 6.0  # cm
 LETTER, LINE = 0.14, 0.28  # cm, of a label
@@ -37,9 +37,14 @@ def curve(view: Curve, look: Look) -> str:
     for number, series in enumerate(line for line in view.series if len(line.x)):
         points = (f"({_held(x, *across):.5g},{_held(y, *up):.5g})" for x, y in zip(series.x, series.y, strict=True))
         legend = escape(f"{plain(series.name, look)} {plain(series.y[-1], look)}".strip())
-        lines.append(rf"\addplot[thick,{colour(series.role)},{DASHES[number % len(DASHES)]}]")
+        faint = series.role is Role.PENDING
+        style = "forget plot" if faint else f"thick,{DASHES[number % len(DASHES)]}"
+        lines.append(rf"\addplot[{colour(series.role)},{style}]")
         lines.append(f"  coordinates {{{' '.join(points)}}};")
-        lines.append(rf"\addlegendentry{{{marked(legend, series.role)}}}")
+        lines += [rf"\addlegendentry{{{marked(legend, series.role)}}}"] * (not faint)
+    for mark in view.marks:
+        ends = (f"(axis cs:{_held(mark, *across):.5g},{y:.6g})" for y in up)
+        lines.append(rf"\draw[nlpaccent,dotted] {' -- '.join(ends)};")
     return "\n".join([*lines, r"\end{axis}", r"\end{tikzpicture}"])
 
 
@@ -53,17 +58,24 @@ def scatter(view: Scatter, look: Look) -> str:
     lines = [
         r"\begin{tikzpicture}[font=\scriptsize,inner sep=2pt]",
         rf"\draw[nlpraised] (-0.3,-0.3) rectangle ({MAP_WIDTH + 0.3},{MAP_HEIGHT + 0.3});",
-        *(rf"\draw[{colour(role)},densely dotted] {at[start]} -- {at[end]};" for start, end, role in view.segments),
     ]
+    if view.axes:
+        x, y = scaled(0, view.x_range, MAP_WIDTH), scaled(0, view.y_range, MAP_HEIGHT)
+        lines.append(rf"\draw[nlpraised] ({x:.2f},0) -- ({x:.2f},{MAP_HEIGHT}) (0,{y:.2f}) -- ({MAP_WIDTH},{y:.2f});")
+    for start, end, role in view.segments:
+        ink = _ink(view.points[end].label._replace(role=role))
+        lines.append(rf"\draw[{ink},densely dotted] {at[start]} -- {at[end]};")
     taken: list[tuple[float, float, float]] = []
     for point, (x, y), place in zip(view.points, places, at, strict=True):
         cell = point.label._replace(content=crop(plain(point.label.content, look), WIDEST_LABEL))
-        tinted = cell.tint is not None and cell.role is Role.PLAIN
-        ink = f"nlptint{(cell.tint or 0) % TINTS}" if tinted else colour(cell.role)
-        side = _free_side(x, y, cell_width(cell, look) * LETTER, taken)
+        side = cell.content and _free_side(x, y, cell_width(cell, look) * LETTER, taken)
         label = f" node[{side}] {{{cell_markup(cell, look)}}}" if side else ""
-        lines.append(rf"\fill[{ink}] {place} circle (1.3pt){label};")
+        lines.append(rf"\fill[{_ink(cell)}] {place} circle (1.3pt){label};")
     return "\n".join([*lines, r"\end{tikzpicture}"])
+
+
+def _ink(cell: Cell) -> str:
+    return f"nlptint{cell.tint % TINTS}" if cell.tint is not None and cell.role is Role.PLAIN else colour(cell.role)
 
 
 def _free_side(x: float, y: float, width: float, taken: list[tuple[float, float, float]]) -> str | None:

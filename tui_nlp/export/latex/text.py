@@ -32,7 +32,7 @@ COMMANDS = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "'": r"\textquotesingle{}", '"': r"\textquotedbl{}", "<": r"\textless{}", ">": r"\textgreater{}",
     "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "✓": r"$\checkmark$", "✗": r"$\boldsymbol{\times}$",
     "␣": r"\textvisiblespace{}", "‹": r"\guilsinglleft{}", "›": r"\guilsinglright{}", "•": r"\textbullet{}",
-    "–": r"\textendash{}", "·": r"\textperiodcentered{}", "\xa0": "~",
+    "–": r"\textendash{}", "\xa0": "~",
 }  # fmt: skip
 # xeCJK would set these at full width, which is right only in Chinese.
 WESTERN = {
@@ -64,7 +64,7 @@ def plain(value: object, look: Look) -> str:
 @lru_cache(maxsize=4096)
 def escape(text: str) -> str:
     text = unicodedata.normalize("NFC", text)
-    western = {} if HAS_CHINESE.search(text) else WESTERN
+    western = {} if _is_chinese(text) else WESTERN
     written, unbroken = [], 0
     for match in PIECE.finditer(text):
         piece = match[0]
@@ -78,6 +78,11 @@ def escape(text: str) -> str:
         else:
             written.append(western.get(piece) or _character(piece))
     return re.sub("  +", r"\\quad{}", "".join(written))
+
+
+def _is_chinese(text: str) -> bool:
+    """Whether the sentence is Chinese, and not an English one about a Chinese word."""
+    return "。" in text or 2 * len(HAS_CHINESE.findall(text)) > len(re.findall("[A-Za-z]", text))
 
 
 def _character(piece: str) -> str:

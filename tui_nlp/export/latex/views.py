@@ -66,7 +66,7 @@ def _boxes(view: View, look: Look) -> list[str]:
             bodies = _note(shown, look)
     rows = [[body] for body in bodies] or [[]]
     if title := crop(plain(view.title, look), 2 * ROOM):
-        rows[0][:0] = [rf"\textbf{{{escape(line)}}}" for line in wrap(title, ROOM - 14)]
+        rows[0][:0] = [rf"\textbf{{\boldmath {escape(line)}}}" for line in wrap(title, ROOM - 14)]
     if part.note:
         rows[-1].append(rf"\footnotesize\nlpmuted{{{escape(plain(part.note, look))}}}")
     return ["\\begin{nlpview}\n" + "\\\\\n".join(box) + "\n\\end{nlpview}\n" for box in rows if box]
