@@ -76,9 +76,9 @@ def test_the_page_needs_no_network():
 
 @pytest.mark.parametrize("form", SUFFIXES)
 def test_a_huge_view_shows_its_focus_in_bounded_size_and_says_so(form):
-    for small, large in zip(huge_views(600, 300), huge_views(), strict=True):
+    for small, large in zip(huge_views(), huge_views(6_000), strict=True):
         text = written([Step(large, "")], form)
-        assert len(text) < 1.4 * len(written([Step(small, "")], form))
+        assert len(text) < 1.15 * len(written([Step(small, "")], form))
         assert "w2000" in text or not hasattr(large, "focus")
         assert "Showing" in text or (form in ("text", "html") and large.title in ("curve", "map"))
 
