@@ -8,6 +8,7 @@ import pytest
 
 from tests.screen import Seat
 from tui_nlp import lessons
+from tui_nlp.steps.kinds import Origin
 
 NAMED = "right right right right left up down enter enter escape escape tab pagedown pageup home end space backspace"
 KEYS = [*NAMED.split(), *"wwffsucCxeipbyLT?:+-123123tmnadvrkjz/", "ctrl+p", "ctrl+n", "ctrl+u", "shift+tab"]
@@ -19,11 +20,11 @@ SIZES = [(80, 24), (80, 24), (81, 25), (100, 30), (140, 40), (200, 24), (20, 5),
 
 
 @pytest.mark.parametrize("name", lessons.names())
-async def test_nothing_crashes(name, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+async def test_nothing_crashes(name):
     crashes = []
     asyncio.get_running_loop().set_exception_handler(lambda _, context: crashes.append(context.get("exception")))
     chance, seat = random.Random(os.environ.get("MONKEY_SEED", "") + name), Seat(name)
+    seat.desk.origin = Origin(folder=None)  # a monkey gets no files and no downloads
     lesson_page = seat.desk.page
     for _ in range(int(os.environ.get("MONKEY_KEYS", 120))):
         roll = chance.random()

@@ -8,8 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from tui_nlp import lessons
+from tui_nlp.formats import downloads
 from tui_nlp.screens import say
 from tui_nlp.screens.desk import Desk
+from tui_nlp.screens.dialogs.fetching import Fetching
 from tui_nlp.screens.dialogs.menu import Entry, Menu
 from tui_nlp.screens.home import open_problem
 from tui_nlp.screens.page import Command
@@ -24,7 +26,7 @@ class FileChooser(Menu):
     """What is typed is a path: its folder is listed, and its last part filters the list."""
 
     def __init__(self, desk: Desk, current: Problem | None) -> None:
-        self.current = current
+        self.current, self.catalogue = current, downloads.catalogue()
         super().__init__(desk, say("open.title"), (), searchable=True)
 
     def commands(self) -> list[Command]:
@@ -39,7 +41,23 @@ class FileChooser(Menu):
             Entry(name, partial(self._enter if size is None else self._open, path), _size(size))
             for path, (name, size) in zip(self.paths, found, strict=True)
         ]
-        return entries
+        return [*entries, *self._downloads(typed)]
+
+    def _downloads(self, typed: str) -> list[Entry]:
+        entries = [
+            Entry(
+                name,
+                partial(self._fetch, download),
+                say("fetch.entry", size=_size(download.size), about=download.about),
+            )
+            for download in self.catalogue
+            if typed.casefold() in (name := f"data:{download.name}")
+        ]
+        return [Entry(say("fetch.heading")), *entries] if entries else []
+
+    def _fetch(self, download: downloads.Download) -> None:
+        use = partial(self._open, f"data:{download.name}")
+        use() if downloads.is_fetched(download.name) else self.desk.open(Fetching(self.desk, download, use))
 
     def _complete(self) -> None:
         if self.selected < len(self.paths):

@@ -60,7 +60,7 @@ def change(page: LessonPage, options: Mapping[str, object], form: Form | None = 
 def hotkeys(page: LessonPage) -> list[Command]:
     lesson = page.problem.lesson
     return [
-        Command(setting.hotkey, lesson.say(f"key.{name}"), partial(_hotkey, page, name), lesson.say(f"key.{name}"))
+        Command(setting.hotkey, lesson.say(f"key.{name}"), partial(_hotkey, page, name))
         for name, setting in lesson.settings.items()
         if setting.hotkey
     ]

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from tui_nlp.drawing.canvas import Pen, Spot
 from tui_nlp.drawing.drawer import Viewport
 from tui_nlp.drawing.formula import formula_lines
 from tui_nlp.drawing.layout import Layout
+from tui_nlp.drawing.text import width_of
 from tui_nlp.language import Text
 from tui_nlp.screens import say
 from tui_nlp.screens.chrome import draw_header, draw_timeline
 from tui_nlp.screens.desk import Desk
+from tui_nlp.screens.lesson import editing, forking
 from tui_nlp.screens.lesson.player import Player
 from tui_nlp.screens.page import Command, Page
 from tui_nlp.steps.problem import Problem
@@ -66,13 +69,11 @@ class LessonPage(Page):
             self._browse()
 
     def commands(self) -> list[Command]:
-        from tui_nlp.screens.lesson import editing, forking
-
         step, forked, desk = self.player.step, bool(self.problem.forks), self.desk
         commands = self.player.commands()
         if step.link:
             commands.append(Command("enter", step.link.label, partial(self.follow, step.link), step.link.label))
-        if self.problem.values.get("test") or self.problem.example:
+        if "test" in self.problem.lesson.settings:
             browse = say("hint.browse") if self.problem.values.get("test") else ""
             commands.append(Command("b", say("command.browse"), self._browse, browse))
         commands += [
@@ -100,8 +101,6 @@ class LessonPage(Page):
         return [*commands, Command("escape", say("command.back"), self._back)]
 
     def press(self, key: str) -> bool:
-        from tui_nlp.screens.lesson import forking
-
         decision = self.player.step.decision
         if decision and key in "123456789" and int(key) <= len(decision.options):
             forking.take(self, decision.options[int(key) - 1])
@@ -110,6 +109,11 @@ class LessonPage(Page):
 
     def tick(self) -> float | None:
         return self.player.tick(self.desk.redraw)
+
+    def note_progress(self) -> None:
+        if self.desk.progress:
+            at_end = self.run.finished and 0 < self.player.index == len(self.run) - 1
+            self.desk.progress.visited(self.problem, self.player.index, at_end)
 
     def follow(self, link: Link) -> None:
         problem = self.problem.following(link)
@@ -207,9 +211,17 @@ class LessonPage(Page):
         remarks = "  ".join(map(pen.look.say, self._remarks()))
         pen.say(2, 1, remarks, "at_risk.line", pen.width - 4)
 
-    def draw_bottom(self, pen: Pen) -> None:
+    def draw_bottom(self, pen: Pen, hotkeys: Sequence[Command] = ()) -> None:
+        """The timeline, after the keys that are this lesson's own."""
+        x = 2
+        for hotkey in hotkeys:
+            label = pen.look.say(hotkey.label)
+            if x + width_of(label) + 2 < pen.width * 5 // 8:
+                end = pen.put(pen.put(x, pen.height - 1, hotkey.keys, "accent") + 1, pen.height - 1, label, "muted")
+                self.desk.button(pen, x, pen.height - 1, end - x, hotkey.action)
+                x = end + 2
         marks = {fork.step: "at_risk" for fork in self.problem.forks}
-        player, line = self.player, pen.within(2, pen.height - 1, pen.width - 4)
+        player, line = self.player, pen.within(x, pen.height - 1, pen.width - x - 2)
         draw_timeline(self.desk, line, player.index, len(self.run), marks, player.status(), player.go)
 
     def picture_area(self, pen: Pen, rows_beneath: int = CAPTION_ROWS + 2) -> Pen:
@@ -233,7 +245,7 @@ class LessonPage(Page):
         y, x = pen.height - 1 - rows, area.x + 1
         for row, line in enumerate(formula):
             pen.put(x, y + row, line, "active.line")
-        y += len(formula) + (0 < len(formula) < rows - len(narration))
+        y += min(max(len(formula), 2), rows - len(narration))
         for row, line in enumerate(narration):
             pen.put(x, y + row, line)
-        self.draw_bottom(pen)
+        self.draw_bottom(pen, editing.hotkeys(self))
