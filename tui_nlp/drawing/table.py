@@ -47,7 +47,8 @@ class TableDrawer(Drawer[Table]):
     def height(self, width: int) -> Want:
         rows, heading = max(len(self.view.rows), self.view.height), bool(self.view.columns)
         least = min(rows, self.view.least_rows)
-        return Want(least + heading, max(min(rows, 8), least) + heading, rows * (1 + self.airy) + heading)
+        ideal = rows if self.view.rows_by_weight else max(min(rows, 8), least)
+        return Want(least + heading, ideal + heading, rows * (1 + self.airy) + heading)
 
     def draw(self, pen: Pen) -> None:
         view, top = self.view, int(bool(self.view.columns))

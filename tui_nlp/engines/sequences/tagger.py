@@ -92,8 +92,8 @@ class Tagger:
         """Whose counts score this word: its own, those of its lower-case form, its lookalikes', or nobody's."""
         if word in self.index or self.unknown != "shape":
             return self.index.get(word)
-        if word.lower() in self.index:
-            return self.index[word.lower()]
+        if (plain := word.lower().replace("’", "'")) in self.index:
+            return self.index[plain]
         trusted = (g for g in lookalikes_of(word) if len(self.groups.get(g, ())) >= (ENOUGH if g.suffix else 1))
         return next(trusted)
 

@@ -15,7 +15,7 @@ WORD = re.compile(
     | \d+(?:[.,:/]\d+)+                                # 3.14  1,000  10:30
     | can(?=not\b)
     | {_LETTER}+?(?=n['’]t\b) | n['’]t\b               # do n't  ca n't
-    | (?<=[\w.])['’](?:s|m|d|re|ve|ll)\b               # Janet 's  we 'll
+    | ['’](?:s|m|d|re|ve|ll)\b                         # Janet 's  we 'll
     | {_LETTER}+(?:['’](?!(?:s|m|d|re|ve|ll)\b){_LETTER}+)*  # a word, o'clock included
     | \.{{2,}} | -{{2,}} | [!?]+
     | \S(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d\S)*    # any other sign; an emoji stays whole

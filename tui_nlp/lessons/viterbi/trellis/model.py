@@ -51,11 +51,14 @@ class Hmm(ABC):
         if kind == "transition":
             return self.transition_name(self.states[first], last)
         if kind == "emission":
-            return f"P({self.word(first)} | {last})" if self.conditional else f"B({last}, {self.word(first)})"
+            return self.emission_name(last, first)
         return f"π({last})" if kind == "start" else f"end({last})"
 
     def transition_name(self, source: str, target: str) -> str:
         return f"P({target} | {source})" if self.conditional else f"A({source}, {target})"
+
+    def emission_name(self, state: str, t: int) -> str:
+        return f"P({self.word(t)} | {state})" if self.conditional else f"B({state}, {self.word(t)})"
 
     def probability(self, ref: Ref) -> float:
         return float(getattr(self, str(ref[0]))[ref[1:]])

@@ -1,0 +1,32 @@
+"""The Viterbi trellis as this lesson shows it: with the model's tables beside it."""
+
+from __future__ import annotations
+
+from tui_nlp.lessons.viterbi import say
+from tui_nlp.lessons.viterbi.parameters import Parameters
+from tui_nlp.lessons.viterbi.trellis.lattice import Lattice
+from tui_nlp.lessons.viterbi.trellis.picture import Scene
+from tui_nlp.lessons.viterbi.trellis.run import TrellisRun
+from tui_nlp.steps.step import Link, Step
+from tui_nlp.steps.views import Extra, Picture, Ref, Row
+
+
+class DecodingRun(TrellisRun):
+    def __init__(self, lattice: Lattice) -> None:
+        super().__init__(lattice)
+        self.parameters = Parameters(lattice)
+
+    def picture(self, scene: Scene) -> Picture:
+        moves: list[Ref] = []
+        if scene.filling:
+            moves = [("transition", i, scene.state) for i in scene.sources] if scene.t else [("start", scene.state)]
+        emission = (scene.t, scene.state) if scene.filling else None
+        return self.parameters.around(Row(scene.delta(), Extra(scene.psi())), self.below(scene), moves, emission)
+
+    def step(self, index: int) -> Step:
+        """Where an unseen word has killed every path, Enter shows the same column with smoothing."""
+        step, lattice = super().step(index), self.lattice
+        t = lattice.reached
+        if t < lattice.length and index >= self.filled and lattice.hmm.about(t) and not lattice.hmm.emission[t].any():
+            return step._replace(link=Link(say("link.smooth"), {"unknown": "shape"}, lattice.step_of(t, 0)))
+        return step
