@@ -96,7 +96,9 @@ class CurveDrawer(Drawer[Curve]):
     def _legend(self, pen: Pen, dots: Dots) -> None:
         """Each curve's name and last value, at the right, on the first rows where no curve runs."""
         rows = list(range(pen.height))
-        for number, series in enumerate(line for line in self.view.series if len(line.y)):
+        for number, series in enumerate(
+            line for line in self.view.series if len(line.y) and line.role is not Role.PENDING
+        ):
             role = pen.role(series.role, series.ref)
             opening, closing = MARKERS[role]
             name = self.look.say(series.name)

@@ -86,7 +86,7 @@ def draw_blocks(
 
 
 def window_weights(length: int, window: int) -> Floats:
-    """How much each pair of places in a block counts: the chance that a window of random size up to `window` holds it."""
+    """The weight of each pair of places in a block: the chance that a window of 1 to `window` words holds it."""
     distance = abs(np.arange(length)[:, None] - np.arange(length))
     return (np.maximum(window - distance + 1, 0) * (distance > 0) / window).astype(np.float32)
 

@@ -42,7 +42,7 @@ def gradients(centres: Floats, contexts: Floats, positive: Floats, weight: Float
 
 
 def add_rows(table: Floats, rows: Ints, before: Floats, change: Floats) -> None:
-    """`table[rows] += change`, except that a row listed twice gets both changes. `before` is `table[rows]`, and is spent."""
+    """`table[rows] += change`, but a row listed twice gets both changes. It overwrites `before`, the old rows."""
     before += change
     table[rows] = before  # of a repeated row, only the last stays
     order, last = np.arange(len(rows)), np.empty(len(table), np.intp)

@@ -98,9 +98,9 @@ def principal_axes(centred: Floats) -> Floats:
     return axes @ _orthonormal(axes.T @ circle)
 
 
-def analogy_axes(centred: Floats, offset: Floats) -> Floats:
-    """As (d, 2): an analogy's offset, and the direction at right angles to it that best stacks the rows in order."""
+def analogy_axes(centred: Floats, offset: Floats, heights: Floats) -> Floats:
+    """As (d, 2): an analogy's offset, and the direction at right angles to it that best gives the rows these heights."""
     across = unit(offset)
     rest = centred - np.outer(centred @ across, across)
-    up = rest.T @ np.linalg.solve(rest @ rest.T + 0.2 * np.eye(len(rest)), np.linspace(1, -1, len(rest)))  # ridge fit
+    up = rest.T @ np.linalg.solve(rest @ rest.T + 0.2 * np.eye(len(rest)), heights)  # a ridge regression
     return np.stack([across, unit(up)], axis=1)

@@ -178,5 +178,5 @@ def train(corpus: Corpus, settings: Settings) -> Trained:
     weights, totals = plan.start(), np.zeros((settings.epochs, 2))
     for chunk in range(plan.chunks):
         totals[chunk // plan.per_epoch] += np.sum([(0, 0), *train_chunk(weights, plan, chunk)], axis=0)
-    loss = np.divide(*totals.T, out=np.full(settings.epochs, np.nan), where=totals[:, 1] > 0)
+    loss = totals[:, 0] / np.where(totals[:, 1] > 0, totals[:, 1], np.nan)
     return Trained(list(corpus.words[: plan.vocabulary]), weights, loss)

@@ -1,4 +1,4 @@
-"""Test files: word pairs with a human score (WordSim-353, SimLex-999), or analogies of four words under `: sections`."""
+"""Test files: word pairs with a human score (WordSim-353, SimLex-999), or four-word analogies under `: sections`."""
 
 from __future__ import annotations
 

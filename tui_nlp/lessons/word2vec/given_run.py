@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from tui_nlp.engines.meaning.negative_sampling import Update, update_pair
 from tui_nlp.lessons.word2vec import say
 from tui_nlp.lessons.word2vec.update_run import Stage, UpdateRun
@@ -17,7 +19,7 @@ class GivenRun(UpdateRun):
     """An update of vectors that the reader gave, small enough to do by hand."""
 
     def __init__(self, update: Update, words: Sequence[str]) -> None:
-        self._update, self.heading = update, say("heading_update")
+        self._update, self.heading = update, say("heading")
         self.centre_word, *self.context_words = words
         self.draws, self.weights = update.draws.tolist(), update.weights.tolist()
         self.opening = [Stage(("start",), ())]
@@ -62,5 +64,8 @@ class GivenRun(UpdateRun):
                 points.append(Point(x, y, label if time == moved else Cell(role=Role.MUTED)))
             segments.append(Segment(0, len(points) - 1, Role.PLAIN))
             segments += [Segment(len(points) - 2, len(points) - 1, Role.ACTIVE)] * moved
-        reach = 1.15 * max(float(abs(table).max()) for table in (*update[:2], *update[-2:])) or 1
-        return Scatter(say("title.arrows"), points, (-reach, reach), (-reach, reach), segments, axes=True)
+        everything = np.vstack([(0, 0), update.centre, update.contexts, update.centre_after, update.context_after])
+        x, y = (everything.min(axis=0) + everything.max(axis=0)).tolist()
+        side = 1.3 * float(np.ptp(everything, axis=0).max()) or 1
+        ranges = ((x - side) / 2, (x + side) / 2), ((y - side) / 2, (y + side) / 2)
+        return Scatter(say("title.arrows"), points, *ranges, segments, axes=True)

@@ -55,7 +55,12 @@ def take_snapshot(table: Floats, query: Query) -> Snapshot:
         found = nearest(similarity[-2], 1, []), nearest(similarity[-2], 1, inputs), nearest(similarity[-1], 1, inputs)
         answers = {rule: words[0] for rule, words in zip(RULES, found, strict=True) if words}
     middle = units.mean(axis=0)
-    axes = analogy_axes(units - middle, abc[2] - abc[0]) if query.axes == "analogy" else principal_axes(units - middle)
+    if query.axes == "analogy":
+        rungs = {word: rung for rung, group in enumerate(query.groups) for word in group}
+        heights = -np.array([rungs.get(word, -1) for word in mapped], float)
+        axes = analogy_axes(units - middle, abc[2] - abc[0], heights - heights.mean())
+    else:
+        axes = principal_axes(units - middle)
     places = {word: (x, y) for word, (x, y) in zip(mapped, ((units - middle) @ axes).tolist(), strict=True)}
     named = {*mapped, *answers.values(), *(word for words in neighbours.values() for word in words)}
     vectors = {word: table[word].copy() for word in named}

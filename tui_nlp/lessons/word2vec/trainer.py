@@ -22,6 +22,7 @@ from tui_nlp.steps.kinds import Integer, Number, Origin
 from tui_nlp.steps.training import BUDGET, State, Timeline, steps_for, stride_for
 
 if TYPE_CHECKING:
+    from tui_nlp.formats.model_cache import CacheEntry
     from tui_nlp.formats.model_file import Stored
 
 VERSION = 1  # of training, for the model cache
@@ -61,13 +62,16 @@ class Trainer:
     def __init__(
         self, prose: Prose, settings: Settings, forks: tuple[Fork, ...] = (), parent: Trainer | None = None
     ) -> None:
-        self.prose, self.forks, self.entry = prose, forks, None  # type: Prose, tuple[Fork, ...], CacheEntry | None
-        self.plan = plan = parent.plan if parent else Plan(prose.corpus, settings)
+        self.prose, self.forks = prose, forks
+        self.entry: CacheEntry | None = None  # where to store the result
+        self.plan: Plan = parent.plan if parent else Plan(prose.corpus, settings)
+        plan = self.plan
         self.vocabulary: Vocabulary = parent.vocabulary if parent else Vocabulary(prose.corpus.words, plan.vocabulary)
         self.evaluations: dict[Data, Any] = {}
         self._plans = {settings: plan}
         state_bytes = 2 * 4 * plan.vocabulary * settings.dimensions
-        steps = steps_for(min(plan.chunks, MOST_STEPS), _estimated_seconds(plan), state_bytes)
+        self.seconds = _estimated_seconds(plan)
+        steps = steps_for(min(plan.chunks, MOST_STEPS), self.seconds, state_bytes)
         self.steps = steps if steps < 2 * settings.epochs else steps - steps % settings.epochs
         self.timeline: Timeline[Outcome]
         if parent:  # with half the budget, since the original's checkpoints stay
@@ -174,9 +178,8 @@ def _settings_for(recipe: Recipe, corpus: Corpus) -> Settings:
         usual = Settings(32, epochs=min(400_000 // tokens, 200), min_count=1, subsample=0.001 * (tokens >= 1000))
     else:
         usual = Settings(epochs=min(max(3_000_000 // tokens, 5), 30))
-    settings = Settings(
-        *(other if given is None else given for given, other in zip(recipe.settings, usual, strict=True))
-    )
+    given = zip(Settings._fields, recipe.settings, strict=True)
+    settings = usual._replace(**{name: value for name, value in given if value is not None})
     size = corpus.vocabulary_size(settings.min_count)
     if size < 2:
         raise InputError(say("error.vocabulary", file=name, count=settings.min_count))

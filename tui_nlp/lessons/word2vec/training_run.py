@@ -26,6 +26,7 @@ from tui_nlp.steps.views import Curve, Ref, Role, Series
 
 WATCHING_SECONDS = 15  # how long a small corpus takes under Space
 MOST_PHASES = 20
+QUICK = 0.3  # seconds; a comparison finishes a training this short, to show where both curves lead
 UNLEARNED, OVERSHOOT = 0.97, 1.05  # of the untrained loss
 
 
@@ -201,7 +202,13 @@ class TrainingRun(VectorsRun):
         elif index < original.ready and (right := self.snapshot(index).right):
             before = original.snapshot(index).right["allowed"]
             summary = say("cost.analogies", loss=summary, ours=right["allowed"], theirs=before, count=self.asked)
-        return Cost(summary, self._curve([theirs, ours], say("title.losses"), 0))
+        for run in (original, self) if self.trainer.seconds < QUICK else ():
+            run.reach()
+        ahead = [run._series(len(run), "", Role.PENDING, explained=False) for run in (original, self)]
+        return Cost(
+            summary,
+            self._curve([*(line._replace(role=Role.PENDING) for line in ahead), theirs, ours], say("title.losses"), 0),
+        )
 
     def vector_fact(self, fact: Fact, step: int, word: int) -> Fact:
         if step in (0, UNTRAINED):

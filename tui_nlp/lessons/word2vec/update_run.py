@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Picture, Ref, Ro
 WALKED = 3  # up to this many words get a step each; of more, the first two do, and the rest follow with the second
 MOST_COMPONENTS = 4
 # For each kind of step, the statement of the engine that computes it.
-STATEMENTS = {
+STATEMENTS: dict[str, tuple[Callable[..., object], str]] = {
     "score": (gradients, "scores"), "sigma": (gradients, "sigmoids"), "loss": (gradients, "loss"),
     "error": (gradients, "errors"), "grad_v": (gradients, "grad_centres"), "grad_u": (gradients, "grad_contexts"),
     "v": (update_pair, "centre_after"), "u": (update_pair, "context_after"),

@@ -40,7 +40,7 @@ from tui_nlp.steps.views import (
 UNTRAINED = -1  # in place of a step: the random vectors that training starts from
 TARGET = -1  # in place of a word: b − a + c
 WORD_WIDTH = 9
-MAP_RANGES = {"pca": ((-0.75, 0.75), (-0.65, 0.65)), "analogy": ((-0.45, 0.45), (-0.4, 0.4))}
+MAP_RANGES = {"pca": ((-0.75, 0.75), (-0.65, 0.65)), "analogy": ((-0.45, 0.45), (-0.34, 0.34))}
 
 
 def as_value(vector: Floats) -> tuple[float, ...]:

@@ -11,7 +11,7 @@ class Series(NamedTuple):
     name: Text
     x: Sequence[float]
     y: Sequence[float]
-    role: Role = Role.PLAIN
+    role: Role = Role.PLAIN  # a PENDING one is faint, and is not named in the legend
     ref: Ref | None = None  # of its last point
 
 
