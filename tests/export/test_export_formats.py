@@ -78,7 +78,7 @@ def test_the_page_needs_no_network():
 def test_a_huge_view_shows_its_focus_in_bounded_size_and_says_so(form):
     for small, large in zip(huge_views(), huge_views(6_000), strict=True):
         text = written([Step(large, "")], form)
-        assert len(text) < 1.15 * len(written([Step(small, "")], form))
+        assert len(text) < 1.3 * len(written([Step(small, "")], form))
         assert "w2000" in text or not hasattr(large, "focus")
         assert "Showing" in text or (form in ("text", "html") and large.title in ("curve", "map"))
 

@@ -148,3 +148,20 @@ def test_damage_is_refused_or_saves_and_reopens_the_same(read, tmp_path):
         opened += 1
         assert read(problem_text(problem, tmp_path)) == problem
     assert opened > 50
+
+
+@pytest.mark.parametrize(
+    ("kind", "typed", "value"),
+    [
+        (Counts(), " low:5, a:b = 2，新：6\nlow 1 ", (("low", 6), ("a:b", 2), ("新", 6))),
+        (Words(), 'in "New York" " a " "x"', ("in", "New York", '"', "a", '"', '"x"')),
+        (Matrix(), "[[1/2, .5], [1, 0]]", ((0.5, 0.5), (1, 0))),
+    ],
+)
+def test_typed_values(kind, typed, value):
+    assert kind.read(typed, Origin()) == value
+
+
+def test_a_word_without_a_count_is_named():
+    with pytest.raises(InputError, match="“newer” has no count"):
+        Counts().read("low:5 newer wider:3", Origin())

@@ -46,8 +46,8 @@ def cut_notes(layout: Layout) -> list[Text]:
     notes: list[Text] = []
     for number, placed in layout.placed.items():
         panel = layout.panels[number]
-        view, (above, below) = panel.drawer.view, panel.drawer.hidden
-        cuts = [say("cut.hidden", above=above, below=below)] * bool(above or below)
+        view, hidden = panel.drawer.view, sum(panel.drawer.hidden)
+        cuts = [say("cut.hidden", count=hidden)] * bool(hidden)
         cuts += [say("cut.sideways")] * (isinstance(view, Table) and panel.drawer.width().most > placed.width)
         if cuts:
             note = say("cut.showing", parts=tuple(cuts))

@@ -19,7 +19,8 @@ from tui_nlp.steps.forks import Fork
 
 MAX_TEXT = 200_000  # characters in one typed value
 NUMBER_SEPARATORS = re.compile(r"[\s,，、\[\]()]+")
-ROW_SEPARATORS = re.compile(r"[\n;；]|\]\s*,?\s*\[")
+ROW_SEPARATORS = re.compile(r"[\n;；]|\]\s*+,?\s*\[")
+WORD_AND_COUNT = re.compile(r"(\S+?)(?:\s*+[:=：]\s*+|\s++)(\d++)(?:[\s,，;]+|$)")
 # In TOML's double quotes, "data\train.txt" holds a tab and "data\news.txt" a line break.
 ESCAPES_AS_SLASHES = str.maketrans({"\\": "/", "\t": "/t", "\n": "/n", "\r": "/r", "\b": "/b", "\f": "/f"})
 WINDOWS_PATH_WITH_NEWLINE = re.compile(r"[^ ]{1,250}\.(?:txt|conllu?|tsv|csv|iob2|gz|npz|json|vec)")
@@ -70,7 +71,7 @@ class Words(Kind):
 
     def read(self, raw: object, origin: Origin) -> tuple[str, ...]:
         if not isinstance(raw, list | tuple):
-            found = re.finditer(r'"([^"\s][^"]*\s[^"]*[^"\s])"(?!\S)|(\S+)', Line().read(raw, origin))
+            found = re.finditer(r'"(?=[^"\s]++\s)([^"\s][^"]*[^"\s])"(?!\S)|(\S+)', Line().read(raw, origin))
             raw = [match[1] or match[2] for match in found]
         return tuple(Line().read(item, origin) for item in raw)
 
@@ -153,11 +154,13 @@ class Counts(Kind):
         if isinstance(raw, dict):
             pairs = list(raw.items())
         else:
-            text = Line().read(raw, origin)
-            entry = re.compile(r"(\S+?)(?:\s*[:=：]\s*|\s+)(\d+)(?:[\s,，;]+|$)")
-            pairs = entry.findall(text)
-            if rest := entry.sub("", text).strip():
-                raise InputError(say("expected.counts", found=rest[:30]))
+            text, pairs, position = Line().read(raw, origin).strip(), [], 0
+            while position < len(text):
+                entry = WORD_AND_COUNT.match(text, position)
+                if entry is None:
+                    raise InputError(say("expected.counts", found=text[position:].split()[0][:30]))
+                pairs.append(entry.groups())
+                position = entry.end()
         counts: dict[str, int] = {}
         for word, count in pairs:
             counts[word] = counts.get(word, 0) + Integer(1, 10**12).read(count, origin)

@@ -26,7 +26,7 @@ WIDTH, TALLEST = 124, 29
 INKS = {ink: number for number, ink in enumerate(palette(dark=True))}
 LABELS = ("first", "previous", "next", "last", "play", "theme", "slider", "keys", "no_script")
 
-Run = tuple[int, int, str | list[str]]  # a column, an ink, and the cells from there on
+Stretch = tuple[int, int, str | list[str]]  # a column, an ink, and the cells from there on
 
 
 def write(document: Document) -> Iterator[str]:
@@ -69,9 +69,9 @@ def _step(step: Step, look: Look) -> dict[object, object]:
     }
 
 
-def _runs(canvas: Canvas, y: int) -> list[Run]:
+def _runs(canvas: Canvas, y: int) -> list[Stretch]:
     """Cells are one string where each is a single character, and otherwise a list: a wide one is followed by ""."""
-    runs: list[Run] = []
+    runs: list[Stretch] = []
     start = 0
     for ink, group in groupby(canvas.inks[y]):
         end = start + len(list(group))
