@@ -49,12 +49,14 @@ class Alignment:
     def words_in(self, name: str, stretch: tuple[int, int]) -> Sequence[str]:
         return self.segmentations[name][slice(*(bisect_left(self.cuts[name], edge) for edge in stretch))]
 
-    def _line(self, name: str, band: int) -> TokenLine:
+    def _line(self, name: str, band: int, judged: bool) -> TokenLine:
         cuts, gold = self.cuts[name], self.cuts.get("gold")
         first, last = (bisect_left(cuts, edge) for edge in self.bands[band : band + 2])
 
         def chip(place: int) -> Cell:
             start, stop = cuts[first + place : first + place + 2]
+            if not judged:
+                return Cell(JOINER.join(self._parts(start, stop)))
             having = [other for other in self.cuts.values() if _has_word(other, start, stop)]
             if gold is not None:
                 role = Role.PLAIN if _has_word(gold, start, stop) else Role.WRONG
@@ -65,14 +67,14 @@ class Alignment:
 
         return TokenLine(Cell(say(f"method.{name}")), Lazy(last - first, chip))
 
-    def view(self, title: Text) -> Tokens:
-        """It opens at the first stretch on which the segmentations differ."""
+    def view(self, title: Text, judged: bool = True) -> Tokens:
+        """It opens at the first stretch on which the segmentations differ. If `judged`, wrong words are marked."""
         names = list(self.segmentations)
         rows = len(names) + 1  # with a blank one between bands
 
         def line(index: int) -> TokenLine:
             band, row = divmod(index, rows)
-            return self._line(names[row], band) if row < len(names) else TokenLine(Cell(""), [])
+            return self._line(names[row], band, judged) if row < len(names) else TokenLine(Cell(""), [])
 
         band = bisect_right(self.bands, self.disputes[0][0]) - 1 if self.disputes else 0
         return Tokens(title, Lazy(rows * (len(self.bands) - 1) - 1, line), band * rows + len(names) - 1, width=76)

@@ -212,7 +212,7 @@ class Scanning:
         return length_fact(str(ref[1]), int(ref[2])) if ref[0] == "length" else entry(self.task.segmenter, str(ref[1]))
 
     def result(self) -> dict[str, Any]:
-        return {}
+        return {"matches": [self.scan.word(match) for match in self.scan.found]}
 
     def divergence(self, original: Any) -> int | None:
         pairs = zip(self.scan.found, original.scan.found, strict=False)

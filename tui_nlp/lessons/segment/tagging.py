@@ -165,7 +165,8 @@ class Tagging(TrellisRun):
 
     def result(self) -> dict[str, Any]:
         tags = self.lattice.path_names()
-        return {"tags": tags and "".join(tags), "log_probability": self.lattice.score}
+        tables = {name: table for name, table in super().result().items() if name in ("viterbi", "log_viterbi")}
+        return {"tags": tags and "".join(tags), "log_probability": self.lattice.score, **tables}
 
     def price(self, original: Any) -> Text:
         return path_cost(self.lattice, original.lattice)

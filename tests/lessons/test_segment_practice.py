@@ -1,0 +1,56 @@
+import pytest
+
+from tests.screen import Seat
+from tests.support import problem_of
+from tui_nlp.practice.marking import Verdict, mark_work
+
+LIFE = {"method": "forward", "dictionary": ["研究", "研究生", "生命", "起源"], "gold": "研究 生命 起源"}
+
+
+def marked(options, **answer):
+    return mark_work(problem_of("segment", **options, answer=answer))
+
+
+@pytest.mark.parametrize(
+    "words", [["研究生", "命", "起源"], "研究生/命/起源", "研究生\u3000命 起源", "研究生，命，起源"]
+)
+def test_words_are_right_however_they_are_separated(words):
+    assert marked(LIFE, words=words, precision="1/3", recall=0.333, f1=0.33).first_error is None
+
+
+def test_the_other_direction_is_named():
+    marks = marked(LIFE, words="研究 生命 起源")
+    assert (marks.first_error.key, marks.convention) == (("words",), "backward")
+
+
+def test_later_matches_follow_from_a_shorter_one():
+    marks = marked(LIFE, matches="研究 生命 起源", f1=1, words="研究 生命 起源", correct=3, recall=1, precision=1)
+    assert marks.first_error.key == ("matches", 0)
+    assert marks.slip == "shorter-match"
+    assert (marks.tally(Verdict.WRONG), marks.tally(Verdict.FOLLOWS)) == (1, 7)
+
+
+def test_the_plain_mean_is_named():
+    options = {"method": "forward", "dictionary": ["我", "爱"], "gold": "我 爱 天安门"}  # 2 of 5 found, of 3 gold
+    assert marked(options, precision=0.4, recall=0.667, f1=0.533).slip == "arithmetic-mean"
+    assert marked(options, precision=0.667, recall=0.4).slip == "swapped"
+
+
+def test_a_path_that_ends_inside_a_word_is_named():
+    assert marked({"example": "beijing", "text": "我们喜欢看书"}, tags="b e b e b m").slip == "ends-inside-a-word"
+
+
+@pytest.mark.parametrize(("tags", "words"), [("SBE", "哈 哈哈"), ("BES", "哈哈 哈")])
+def test_every_tied_path_is_right(tags, words):
+    options = {"corpus": ["哈 哈哈", "哈哈 哈"], "text": "哈哈哈", "k": 0}
+    assert marked(options, tags=tags, words=words).first_error is None
+
+
+async def test_keys_type_a_text_change_the_method_and_take_a_shorter_match():
+    seat = Seat("segment", example="origin-of-life")
+    assert "[研究生]" in await seat.press("right")
+    assert "You took “研究”" in await seat.press("2")
+    assert "backward matching" in await seat.press("m")
+    await seat.press("t ctrl+u")
+    await seat.type("我们喜欢音乐")
+    assert "[音乐]" in await seat.press("right")
