@@ -41,5 +41,5 @@ def generate(random: Random, level: int, language: str) -> dict[str, object]:
 
 def _trellis(random: Random) -> dict[str, object]:
     corpus = [" ".join(map(random.choice, (SUBJECTS, VERBS, OBJECTS))) for _ in range(5)]
-    gold = " ".join((random.choice(VERBS), random.choice(OBJECTS[:4])))
+    gold = " ".join(random.choice(corpus).split()[place] for place in (1, 2))  # words that training has seen
     return {"corpus": corpus, "k": 1, "text": gold.replace(" ", ""), "gold": gold}

@@ -112,6 +112,7 @@ def _scores(run: SegmentRun, words: Sequence[str], gold: Sequence[str]) -> Itera
     def picture() -> Picture:
         return Alignment({run.method: words, "gold": gold}).view(say("against_gold"), judged=False)
 
+    facts["correct"] = facts["correct"]._replace(name=say("part.correct"))
     for measure, fact in facts.items():
         step = len(run) - {"f1": 1, "recall": 2, "gold": 2}.get(measure, 3)
         yield Sum((measure,), fact, step, slips.get(measure, {}), picture, asked=measure not in ("predicted", "gold"))
