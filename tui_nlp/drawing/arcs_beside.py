@@ -2,74 +2,125 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from tui_nlp.drawing.canvas import Pen
 from tui_nlp.drawing.strokes import Strokes
-from tui_nlp.drawing.text import Look, width_of
+from tui_nlp.drawing.text import Look, crop, width_of
 from tui_nlp.steps.views import Arc, Arcs, Cell, Role
 
-LANE = 2  # cells from one head's upright to the next
+WIDEST_LABEL = 10
+SHORT_LABEL = 5
+SHORT_WORD = 10
+WORTH_CROWDING = 70  # cells from which lanes may touch to keep the mirror in view
 
 
 class Side:
     """One set of arcs. All the arcs of a head share one upright, in a lane outside those of its dependents."""
 
-    def __init__(self, arcs: Sequence[Arc], look: Look) -> None:
-        self.arcs, self.look = arcs, look
+    def __init__(self, arcs: Sequence[Arc], title: str, look: Look) -> None:
+        self.arcs, self.title, self.look = arcs, title, look
         self.lanes = _lanes(arcs)
-        self.label_width = max((width_of(look.say(arc.label)) + 2 for arc in arcs), default=0)
-        self.width = self.label_width + LANE * max(self.lanes.values()) + 1 if arcs else 0
+        self.label_width = min(
+            max((width_of(look.say(label)) for label in {a.label for a in arcs}), default=0), WIDEST_LABEL
+        )
+        self.lane = 2  # cells from one head's upright to the next
 
-    def draw(self, pen: Pen, edge: int, outwards: int, rows: range) -> None:
+    @property
+    def width(self) -> int:
+        return self.label_width + 2 + self.lane * (max(self.lanes.values()) - 1) + 3 if self.arcs else 0
+
+    def draw(self, pen: Pen, edge: int, outwards: int, rows: Sequence[int]) -> None:
         """Labels start at column `edge`, next to the words, and the arcs run `outwards` from them."""
-        base, strokes = edge + outwards * self.label_width, Strokes()
+        base, strokes = edge + outwards * (self.label_width + 2), Strokes()
         drawn = [arc for arc in self.arcs if arc.role is not Role.PENDING]
-        heads = {arc.head for arc in drawn}
+        heads, y_of = {arc.head for arc in drawn}, {word: y for y, word in enumerate(rows)}
 
-        def y_of(word: int) -> int:
-            return min(max(word - rows.start, -1), len(rows))
+        def upright(head: int) -> int:
+            return base + outwards * (self.lane * (self.lanes[head] - 1) + 1)
 
         def tip_of(arc: Arc) -> int:
-            """An arrow stops outside the upright of its dependent's own arcs, unless arcs cross."""
-            own = self.lanes[arc.dependent] if arc.dependent in heads else 0
-            return base + outwards * (LANE * own if own < self.lanes[arc.head] else 0)
+            """An arrow stops outside the upright of its dependent's own arcs, unless arcs cross or lanes touch."""
+            nested = arc.dependent in heads and self.lanes[arc.dependent] < self.lanes[arc.head] and self.lane > 1
+            return upright(arc.dependent) + outwards if nested else base
+
+        def corners(word: int, other: int, x: int, lane: int) -> list[tuple[int, int]]:
+            """An arc to a word that is out of view runs on to the row beyond it."""
+            if word in y_of:
+                return [(x, y_of[word]), (lane, y_of[word])]
+            return [(lane, bisect_left(rows, word) - (word < other))]
 
         for arc in drawn:
-            top, bottom, lane = y_of(arc.head), y_of(arc.dependent), base + outwards * (LANE * self.lanes[arc.head] - 1)
-            if top != bottom:
-                corners = (base, top), (lane, top), (lane, bottom), (tip_of(arc), bottom)
-                strokes.path(pen.role(arc.role, arc.ref), *corners)
-        strokes.draw(pen.within(0, 0, None, len(rows)))
+            first, last = sorted((arc.head, arc.dependent))
+            if last < rows[0] or first > rows[-1] or bisect_left(rows, first) == bisect_left(rows, last + 1):
+                continue
+            lane, role = upright(arc.head), pen.role(arc.role, arc.ref)
+            start, end = (
+                corners(arc.head, arc.dependent, base, lane),
+                corners(arc.dependent, arc.head, tip_of(arc), lane),
+            )
+            strokes.path(role, *start, *end[::-1], heavy=role is Role.ACTIVE)
+        strokes.draw(pen)
         for arc in drawn:
-            if arc.dependent in rows:
-                y, label = y_of(arc.dependent), self.look.say(arc.label)
+            if arc.dependent in y_of:
+                y, label = y_of[arc.dependent], crop(self.look.say(arc.label), self.label_width)
                 pen.put(tip_of(arc), y, "◂" if outwards > 0 else "▸", f"{pen.role(arc.role, arc.ref)}.line")
-                cell = Cell(label, Role.MUTED if arc.role is Role.PLAIN else arc.role, arc.ref)
-                pen.cell(edge if outwards > 0 else edge - width_of(label) - 1, y, cell, label, (arc.dependent, 1))
+                x = edge if outwards > 0 else edge - width_of(label) - 1
+                pen.cell(x, y, Cell(label, arc.role, arc.ref), label, (arc.dependent, 1))
 
 
 class ArcsBeside:
     def __init__(self, view: Arcs, look: Look, words: list[str]) -> None:
         self.view, self.look, self.words = view, look, words
-        self.left, self.right = Side(view.mirror, look), Side(view.arcs, look)
+        self.left = Side(view.mirror, look.say(view.mirror_title), look)
+        self.right = Side(view.arcs, look.say(view.arcs_title), look)
+        self.heading_rows = int(bool(self.left.title or self.right.title))
         self.number_width = len(str(len(words) - 1))
         self.word_width = max(map(width_of, words), default=0) + 2
-        self.tag_width = max((width_of(look.say(cell.content)) + 2 for cell in view.tags), default=0)
-        self.width = self.left.width + self.number_width + self.word_width + self.tag_width + self.right.width
+        tags = {cell.content if isinstance(cell.content, str) else look.say(cell.content) for cell in view.tags}
+        self.tag_width = max((min(width_of(look.say(tag)), WIDEST_LABEL) + 2 for tag in tags), default=0)
 
-    def draw(self, pen: Pen, rows: range) -> None:
-        view = self.view
-        middle = self.number_width + self.word_width + self.tag_width
-        x = min(self.left.width, max(pen.width - middle - self.right.width, (pen.width - middle) // 2, 0))
+    @property
+    def middle(self) -> int:
+        return self.number_width + self.word_width + self.tag_width
+
+    @property
+    def width(self) -> int:
+        return self.left.width + self.middle + self.right.width
+
+    def fit(self, room: int) -> None:
+        """Give up detail until the picture fits: labels and words are cut, or failing that the mirror goes."""
+        spare = sum(max(side.label_width - SHORT_LABEL, 0) for side in (self.left, self.right))
+        spare += max(self.word_width - SHORT_WORD - 2, 0)
+        if room >= WORTH_CROWDING:
+            spare += sum(max(side.lanes.values(), default=1) - 1 for side in (self.left, self.right))
+        if self.width - spare > room:
+            self.left = Side((), "", self.look)
+        if self.width > room:
+            self.word_width = max(self.word_width - (self.width - room), min(self.word_width, SHORT_WORD + 2))
+        for side in (self.left, self.right):
+            if self.width > room:
+                side.label_width = max(side.label_width - (self.width - room), min(side.label_width, SHORT_LABEL))
+        for side in (self.left, self.right):
+            if self.width > room:
+                side.lane = 1
+
+    def draw(self, pen: Pen, rows: Sequence[int]) -> None:
+        if not rows:
+            return
+        view, x, body = self.view, self.left.width, pen.within(0, self.heading_rows, None, len(rows))
         for y, word in enumerate(rows):
-            after = pen.put(x, y, f"{word:>{self.number_width}}", "pending")
-            pen.cell(after, y, view.words[word], self.words[word], (word, 0))
+            after = body.put(x, y, f"{word:>{self.number_width}}", "pending")
+            body.cell(after, y, view.words[word], crop(self.words[word], self.word_width - 2), (word, 0))
             if view.tags:
-                pen.cell(after + self.word_width, y, view.tags[word], self.look.say(view.tags[word].content), (word, 0))
-        self.left.draw(pen, x - 1, -1, rows)
-        self.right.draw(pen, x + middle, +1, rows)
-        pen.say(1, len(rows), view.mirror_title, "heading")
+                tag = crop(self.look.say(view.tags[word].content), WIDEST_LABEL)
+                body.cell(after + self.word_width, y, view.tags[word], tag, (word, 0))
+        self.left.draw(body, x - 1, -1, rows)
+        self.right.draw(body, x + self.middle, +1, rows)
+        if self.heading_rows:
+            pen.put(max(x - 1 - width_of(self.left.title), 0), 0, self.left.title, "heading")
+            pen.put(x + self.middle + 1, 0, self.right.title, "heading")
 
 
 def _lanes(arcs: Sequence[Arc]) -> dict[int, int]:

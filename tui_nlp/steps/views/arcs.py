@@ -25,3 +25,6 @@ class Arcs(NamedTuple):
     mirror_title: Text = ""
     tags: Sequence[Cell] = ()
     focus: int = 0  # the word to keep in view
+    arcs_title: Text = ""  # names `arcs`, as `mirror_title` names the mirror
+    levels: int = 0  # levels of arcs to make room for, where those to come are not known
+    pinned: Sequence[int] = ()  # words that stay in view, at the top, when a long sentence has scrolled past them
