@@ -35,7 +35,7 @@ from tui_nlp.steps.views import (
 AWKWARD = [
     "[/", "[MASK]", "\x1b[2J", "50% & $x_1$", "<b>", "</script>", "<!--", "a|b", "a\\|b", "`x``", "\\input{x}", "^^5c",
     "**a**", "[a](b)", "a](b)", "&amp;", "# h", "1. x", "--", "''", "~", "*", "\\&", "猫犇", "δ₂✓", "😀", "👩‍💻",
-    "Привет", "naïve", "𠀀",
+    "Привет", "naïve", "𠀀", "１２",
 ]  # fmt: skip
 ROLES = list(Role)
 

@@ -97,6 +97,10 @@ def test_short_lines_leave_their_room_to_a_long_one():
     assert [len(line.cells) for line in window(Tokens("", lines)).view.lines] == [2, 390, 8]
 
 
+def test_latex_keeps_chinese_words_apart():
+    assert latex.paragraph("我 看见 a 人", Look()) == "我\\ 看见 a 人\n\n"
+
+
 def test_bands_are_even():
     assert bands([1] * 11, 10) == [range(6), range(6, 11)]
 

@@ -21,7 +21,7 @@ VERSION = 1
 # What a view says, as opposed to how a screen lays it out.
 CONTENT = {
     "title", "focus", "columns", "labels", "rows", "lines", "words", "tags", "arcs", "mirror", "mirror_title", "bars",
-    "maximum", "series", "x_range", "y_range", "x_label", "points", "segments", "paragraphs", "marks",
+    "maximum", "series", "x_range", "y_range", "x_label", "points", "segments", "paragraphs", "marks", "arcs_title",
 }  # fmt: skip
 
 

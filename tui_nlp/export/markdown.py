@@ -203,7 +203,7 @@ def _arcs(view: Arcs, every_word: Sequence[Cell], part: Window, look: Look) -> s
     rows = [[str(position), _word(word, look)] for position, word in enumerate(view.words, part.rows.start)]
     for row, tag in zip(rows, view.tags, strict=False):
         row.append(_word(tag, look))
-    for arcs, title in [(view.arcs, ""), *[(view.mirror, view.mirror_title)] * bool(view.mirror)]:
+    for arcs, title in [(view.arcs, view.arcs_title), *[(view.mirror, view.mirror_title)] * bool(view.mirror)]:
         head, into = say("column.head"), {arc.dependent: arc for arc in arcs}
         header += [escape(look.say(say("cut.panel", title=title, note=head) if title else head))]
         header += [look.say(say("column.label"))]

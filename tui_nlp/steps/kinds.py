@@ -159,7 +159,7 @@ class Counts(Kind):
                 entry = WORD_AND_COUNT.match(text, position)
                 if entry is None:
                     raise InputError(say("expected.counts", found=text[position:].split()[0][:30]))
-                pairs.append(entry.groups())
+                pairs.append((entry[1], entry[2]))
                 position = entry.end()
         counts: dict[str, int] = {}
         for word, count in pairs:

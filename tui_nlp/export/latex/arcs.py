@@ -1,10 +1,12 @@
-"""Arcs with tikz-dependency. A long sentence takes several lines, and each repeats in grey the heads that it needs."""
+"""Arcs with tikz-dependency. A long sentence takes several lines; each repeats the heads that it needs."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from tui_nlp.drawing.text import Look
+from tui_nlp.export import say
 from tui_nlp.export.handout import bands
 from tui_nlp.export.latex.text import cell_markup, cell_width, colour, escape, marked, plain
 from tui_nlp.steps.views import Arc, Arcs, Cell, Role
@@ -21,7 +23,12 @@ def arcs(view: Arcs, positions: range, look: Look) -> list[str]:
         for word in positions
     ]
     lines = bands(widths, ONE_LINE if sum(widths) <= ONE_LINE else EACH_LINE) if widths else []
-    return [_diagram(view, positions[line.start : line.stop], look) for line in lines]
+    diagrams = [_diagram(view, positions[line.start : line.stop], look) for line in lines]
+    titles = {"above": view.arcs_title, "below": view.mirror_title}
+    named = tuple(say(f"arcs.{side}", title=title) for side, title in titles.items() if title)
+    if diagrams and named:
+        diagrams[-1] += rf"\\ \footnotesize\nlpmuted{{{escape(plain(named, look))}}}"
+    return diagrams
 
 
 def _diagram(view: Arcs, own: range, look: Look) -> str:
@@ -29,31 +36,36 @@ def _diagram(view: Arcs, own: range, look: Look) -> str:
     words = sorted({*own, *(arc.head for arc in above + below)})
     column = {word: number for number, word in enumerate(words, 1)}
 
-    def row(cells: Sequence[Cell], numbered: bool) -> str:
-        texts = []
-        for word in words:
-            text = cell_markup(cells[word] if word in own else Cell(cells[word].content, Role.PENDING), look)
-            text += rf"\nlppending{{\textsubscript{{{word}}}}}" * numbered
-            texts.append(text.replace(r"\&", r"\symbol{38}"))  # here \& separates the columns
-        return r" \& ".join(texts) + r" \\"
+    def text(cells: Sequence[Cell], word: int) -> str:
+        markup = cell_markup(cells[word] if word in own else Cell(cells[word].content, Role.PENDING), look)
+        if cells is view.words and len(own) < len(view.words):
+            markup += rf"\nlppending{{\textsubscript{{{word}}}}}"
+            markup = markup if word in own else rf"\nlppending{{(}}{markup}\nlppending{{)}}"
+        return markup.replace(r"\&", r"\symbol{38}")  # here \& separates the columns
 
-    tags = (
-        ["|[font=\\scriptsize]| " + row(view.tags, False).replace(r" \& ", r" \& |[font=\scriptsize]| ")]
-        if view.tags
-        else []
-    )
+    gaps = ["", *(rf" \&[{gap:.1f}em] " if gap else r" \& " for gap in _gaps(view, words, above + below, look))]
+    tags = [rf"|[font=\scriptsize]| {text(view.tags, word)}" for word in words] if view.tags else []
     lines = [
         r"\begin{dependency}[edge slant=2pt,label style={font=\normalsize,draw=none,fill=white,inner sep=1.5pt}]",
         r"\begin{deptext}[column sep=0.3em,nodes={minimum width=2.6em}]",
-        row(view.words, len(own) < len(view.words)),
-        *tags,
+        "".join(gap + text(view.words, word) for gap, word in zip(gaps, words, strict=True)) + r" \\",
+        *[r" \& ".join(tags) + r" \\"] * bool(tags),
         r"\end{deptext}",
         *_edges(above, column, "", look),
         *_edges(below, column, "edge below,", look),
         r"\end{dependency}",
     ]
-    caption = escape(plain(view.mirror_title, look)) if below else ""
-    return "\n".join(lines) + rf"\\ \footnotesize\nlpmuted{{$\uparrow$ {caption}}}" * bool(caption)
+    return "\n".join(lines)
+
+
+def _gaps(view: Arcs, words: Sequence[int], drawn: Sequence[Arc], look: Look) -> list[float]:
+    """The extra room, in em, between each two neighbours, so that a label does not hide the arc between them."""
+    gaps = []
+    for pair in pairwise(words):
+        labels = [Cell(arc.label, arc.role) for arc in drawn if {arc.head, arc.dependent} == {*pair}]
+        needed = max((0.4 * cell_width(label, look) + 1.5 for label in labels), default=0)
+        gaps.append(max(needed - sum(max(0.25 * cell_width(view.words[word], look), 1.4) for word in pair), 0))
+    return gaps
 
 
 def _edges(side: Sequence[Arc], column: dict[int, int], placement: str, look: Look) -> list[str]:

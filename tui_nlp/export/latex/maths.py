@@ -11,7 +11,7 @@ from tui_nlp.drawing.text import Look, crop, width_of
 from tui_nlp.export.latex.text import GREEK, MATHS, OPERATORS, SUBSCRIPTS, SUPERSCRIPTS, escape
 from tui_nlp.steps.formula import Expression, Fact, Operation, Term, terms_of
 
-LINE = 88  # characters of a formula that fit across the page
+LINE = 92  # characters of a formula that fit across the page
 WIDEST_FRACTION = 56  # a wider one is written with a slash, so that it can break
 LONGEST_NAME = 400
 SIGNS = {"+": " + ", "-": " - ", "*": r" \times ", "/": " / ", "dot": r" \cdot "}
@@ -21,7 +21,8 @@ BETWEEN = {*OPERATORS, *FUNCTIONS, *"+=,"}  # TeX spaces these itself
 TOKEN = re.compile(
     rf"(?P<number>(?<![\w.])-?\d+(?:,\d{{3}})*(?:\.\d+)?(?:e-?\d+)?(?![A-Za-z\d]))|(?P<sub>[{SUBSCRIPTS}]+)"
     rf"|(?P<super>[{SUPERSCRIPTS}]+)|(?P<space> +)|-∞| \| |</?\w{{1,12}}>"
-    rf"|[^ {SUBSCRIPTS}{SUPERSCRIPTS}{re.escape(''.join(key for key in AS_MATHS if len(key) == 1))}]{{1,24}}|."
+    rf"|[^ {SUBSCRIPTS}{SUPERSCRIPTS}{re.escape(''.join(key for key in AS_MATHS if len(key) == 1))}]{{1,24}}|.",
+    re.ASCII,
 )
 
 
@@ -31,18 +32,28 @@ def formula(fact: Fact, look: Look) -> str:
     from_tree = _from_tree(fact, look)
     texts = [crop(side, 4 * LONGEST_NAME) for side in sides(fact, look)]
     parts = [from_tree.get(text) or _fraction_or_symbols(text) for text in texts]
-    if width_of(" = ".join(texts)) <= LINE:
+    if _width(" = ".join(texts)) <= LINE:
         return f"\\[ {' = '.join(parts)} \\]\n\n"
-    lines, used = [parts[0]], width_of(texts[0])
+    lines, used = [parts[0]], _width(texts[0])
     for text, part in zip(texts[1:], parts[1:], strict=True):
-        used += width_of(text) + 3
+        used += _width(text) + 3
         if used <= LINE or len(lines) == 1 == len(parts) - 1:
             lines[-1] += f" = {part}"
         else:
             lines.append(rf"\qquad = {part}")
-            used = width_of(text) + 7
+            used = _width(text) + 7
     body = "\\\\[4pt]\n".join(f"$\\displaystyle {line}$" for line in lines)
     return f"\\begin{{quote}}\\raggedright\\lineskip=4pt\n{body}\n\\end{{quote}}\n\n"
+
+
+def _width(text: str) -> float:
+    """About how wide it prints. A rare character may become a box that holds its code."""
+    markup = escape(text)
+    return (
+        width_of(text)
+        + 0.4 * sum(map(str.isupper, text))
+        + 7 * (markup.count(r"\nlpglyphs") + markup.count(r"\nlpcode"))
+    )
 
 
 def _from_tree(fact: Fact, look: Look) -> dict[str, str]:
@@ -64,7 +75,9 @@ def _maths(expression: Expression, term: Callable[[Term], str]) -> tuple[str, in
     """The expression, and how tightly it binds."""
     if isinstance(expression, Term):
         text = crop(Look().say(term(expression)), LONGEST_NAME)
-        binds = 0 if text.startswith("-") else 2 if re.fullmatch(r"[\d,]+/[\d,]+|[\d.]+e-?\d+", text) else ATOM
+        binds = (
+            0 if text.startswith("-") else 2 if re.fullmatch(r"[\d,]+/[\d,]+|[\d.]+e-?\d+", text, re.ASCII) else ATOM
+        )
         return _fraction_or_symbols(text), binds
     assert isinstance(expression, Operation)
     operator, operands = expression.operator, expression.operands
@@ -72,7 +85,7 @@ def _maths(expression: Expression, term: Callable[[Term], str]) -> tuple[str, in
         parts = [*(_maths(operand, term) for operand in operands[:3]), (r"\dots", ATOM), _maths(operands[-1], term)]
     else:
         parts = [_maths(operand, term) for operand in operands]
-    texts, narrow = [text for text, _ in parts], width_of(write(expression, term)) <= WIDEST_FRACTION
+    texts, narrow = [text for text, _ in parts], _width(write(expression, term)) <= WIDEST_FRACTION
     if operator == "/" and narrow:
         return rf"\frac{{{texts[0]}}}{{{texts[1]}}}", 2
     if operator == "^":
@@ -99,7 +112,7 @@ def _bracketed(part: tuple[str, int], needed: int) -> str:
 
 
 def _fraction_or_symbols(text: str) -> str:
-    if match := re.fullmatch(r"(-?)(\d[\d,]{0,24})/(\d[\d,]{0,24})", text):
+    if match := re.fullmatch(r"(-?)(\d[\d,]{0,24})/(\d[\d,]{0,24})", text, re.ASCII):
         return rf"{match[1]}\frac{{{symbols(match[2])}}}{{{symbols(match[3])}}}"
     return symbols(text)
 

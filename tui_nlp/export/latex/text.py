@@ -53,6 +53,7 @@ PIECE = re.compile(
     f"(?P<sub>[{SUBSCRIPTS}]{{1,8}})|(?P<super>[{SUPERSCRIPTS}]{{1,8}})|(?P<rare>[^ -~{LATIN}{WIDE}{KNOWN}]{{1,8}})|."
 )
 LONGEST_UNBROKEN = 24
+BETWEEN_CHINESE = re.compile(f"(?<=[{WIDE}]) [{WIDE}]")
 HAS_CHINESE = re.compile(f"[{WIDE}]")
 
 
@@ -73,6 +74,8 @@ def escape(text: str) -> str:
             written.append(r"\allowbreak{}")
         if piece in "-," and text.startswith(piece, match.end()):  # or the pair would become a ligature
             written.append(piece + r"\mbox{}")
+        elif piece == " " and BETWEEN_CHINESE.match(text, match.start()):  # xeCJK would drop it, and join two words
+            written.append("\\ ")
         elif match["sub"] or match["super"]:
             written.append(rf"\text{match.lastgroup}script{{{escape(unicodedata.normalize('NFKC', piece))}}}")
         else:

@@ -125,6 +125,8 @@ def _chip(cell: Cell, tag: Cell | None, look: Look) -> str:
     if cell.role not in (Role.ACTIVE, Role.MUTED, Role.PENDING):
         paper = "nlpraised" if cell.tint is None or cell.role is not Role.PLAIN else f"nlppaper{cell.tint % TINTS}"
         chip = rf"\nlpchip{{{paper}}}{{{chip}}}"
+    elif cell.role is not Role.ACTIVE:
+        chip = rf"\,{chip}\,"
     if tag is None:
         return chip
     return rf"\begin{{tabular}}[t]{{@{{}}c@{{}}}}{chip}\\\footnotesize {cell_markup(tag, look)}\end{{tabular}}"
