@@ -23,7 +23,7 @@ class Habit(NamedTuple):
     of_operations: int | None
 
 
-HABITS = (Habit(None, None), Habit(3, None), Habit(3, 3), Habit(4, 4))
+HABITS = (Habit(None, None), Habit(None, 3), Habit(3, None), Habit(3, 3), Habit(4, 4))
 
 
 class Redone(NamedTuple):
@@ -69,7 +69,10 @@ class Ledger:
             return Redone([term.value] * len(HABITS), False)
         if term.ref not in self.known:
             origin = run.explain(term.ref).expression if depth < DEEPEST else None
-            self.assume(term.ref, self.redo(origin or Term(term.value), run, depth + 1))
+            values, tainted = self.redo(origin or Term(term.value), run, depth + 1)
+            # One who rounds no quantities takes this one as printed, rather than working it out again.
+            kept = [value if habit.of_quantities else values[0] for value, habit in zip(values, HABITS, strict=True)]
+            self.assume(term.ref, Redone(kept, tainted))
         return self.known[term.ref]
 
 
