@@ -30,6 +30,7 @@ class Problem:
     answer: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # a student's work
     example: str | None = None  # the built-in example that this still is
     path: Path | None = None  # the file it came from
+    file_remarks: tuple[Text, ...] = ()  # what reading that file brought to light
 
     def run(self) -> Run:
         if len(self.forks) > MAX_FORKS:
@@ -87,7 +88,7 @@ class Problem:
 
     def remarks(self, run: Run) -> list[Text]:
         """What the reader should know about this run and the files it read."""
-        return [*(remark for data in self.data() for remark in data.remarks), *run.remarks]
+        return [*self.file_remarks, *(remark for data in self.data() for remark in data.remarks), *run.remarks]
 
     def title(self) -> Text:
         """The example's name, if this is one."""

@@ -68,7 +68,7 @@ def read_problem(path: Path, find_lesson: Callable[[str], Lesson], encoding: str
         problem = problem_from_table(table, find_lesson, Origin(path.parent, encoding))
     except InputError as error:
         raise InputError(say("in_key", key=data.name, problem=error.message)) from None
-    return dataclasses.replace(problem, path=data.path)
+    return dataclasses.replace(problem, path=data.path, file_remarks=tuple(data.remarks))
 
 
 def example_problem(lesson: Lesson, name: str | None = None) -> Problem:
