@@ -86,7 +86,7 @@ def test_a_textbook_batch_is_the_sum_of_its_pairs(words):
 def test_a_batch_of_blocks_is_the_sum_of_its_pairs():
     plan = Plan(random_corpus(300, 40_000), Settings(6, 3, 4))
     (kept, blocks), triples = plan.draw(1), []
-    nearness = batches.window_weights(plan.block, 3)
+    nearness = np.array([[(0 < abs(i - j) <= 3) * (4 - abs(i - j)) / 3 for i in range(20)] for j in range(20)])
     assert plan.shares_negatives
     for places, draws in zip(blocks.places[: plan.batch_size], blocks.draws, strict=False):
         for i, j in np.argwhere(nearness > 0):
@@ -127,6 +127,13 @@ def test_the_magnified_update_is_one_that_training_makes(words, tokens):
     batch = list(plan.batches(plan.draw(sample.chunk)[1]))[sample.batch]
     holds = (batch.centres[:, :, None] == 7) & (batch.contexts[:, None, :] == sample.draws[0])
     assert batch.positive[holds].sum() >= sample.weights[0]
+
+
+@pytest.mark.parametrize("spam", [["ha"], ["ha", "he"], list("abcdefg"), list("abcdefghijklmnopqrstuvwxy")])
+def test_a_run_of_one_word_does_not_upset_training(spam):
+    text = np.random.default_rng(0).zipf(1.2, 30_000).clip(max=2000).astype(str).tolist()
+    loss = train(number_words([text, spam * (24_000 // len(spam))]), Settings(32)).loss
+    assert loss[-1] < loss[0] < 4.16
 
 
 @pytest.mark.filterwarnings("error")

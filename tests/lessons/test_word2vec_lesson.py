@@ -142,7 +142,7 @@ def test_divergence_is_stopped_and_explained(rate):
 
 def test_a_large_corpus_shares_negatives_says_so_and_learns(large):
     run = run_of(**large)
-    assert "shares 8 negatives" in Look().say(run.remarks[0])
+    assert "shares 12 negatives" in Look().say(run.remarks[0])
     assert all(word[0] == "a" for word, _ in run.result()["neighbours"]["a1"])
     closer = run_of(**large, magnify=4)
     assert closer.centre_word == "a1"
@@ -243,7 +243,7 @@ def test_one_endless_line_is_read_whole_in_memory_that_follows_the_tokens(monkey
 
 
 def test_real_prose_gives_sensible_neighbours():
-    result = run_of(train=str(data_file("text/tinyshakespeare.txt")), text="Romeo", epochs=8).result()
+    result = run_of(train=str(data_file("text/tinyshakespeare.txt")), text="Romeo", epochs=6).result()
     assert {"juliet", "tybalt", "mercutio"} & {word for word, _ in result["neighbours"]["romeo"]}
 
 

@@ -13,6 +13,7 @@ from tui_nlp.steps.views import Curve, Role, Scatter
 
 BRAILLE_BITS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))
 WIDEST_LABEL = 14
+AXES_FROM = 16  # rows; on a smaller map the axes would only crowd the labels
 
 
 class Dots:
@@ -121,7 +122,7 @@ class ScatterDrawer(Drawer[Scatter]):
         view = self.view
         dots = Dots(pen, view.x_range, view.y_range)
         located = [dots.locate(point.x, point.y) for point in view.points]
-        if view.axes:
+        if view.axes and pen.height >= AXES_FROM:
             across, down = dots.locate(0, 0)
             for x in range(across // 2 % 3, pen.width, 3):
                 pen.put(x, down // 4, "·", "pending")

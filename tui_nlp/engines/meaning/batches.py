@@ -9,6 +9,8 @@ import numpy as np
 
 from tui_nlp.engines.meaning.negative_sampling import Floats, Ints
 
+USUAL_REPEATS = 1.8  # how often a token's word is in its block, on average, before the block counts for less
+
 
 class Batch(NamedTuple):
     """Groups of m centre words against n context words. All of their updates are computed, and then all are added."""
@@ -85,18 +87,25 @@ def draw_blocks(
     return Blocks(places, np.where(places < 0, alone, sentences[places]), np.hstack([words[places], negatives]))
 
 
-def window_weights(length: int, window: int) -> Floats:
-    """The weight of each pair of places in a block: the chance that a window of 1 to `window` words holds it."""
+def pair_weights(blocks: Blocks, window: int) -> Floats:
+    """How much each pair of a block counts, as (blocks, b, b): the chance that a window of 1 to `window` holds it."""
+    length = blocks.places.shape[1]
     distance = abs(np.arange(length)[:, None] - np.arange(length))
-    return (np.maximum(window - distance + 1, 0) * (distance > 0) / window).astype(np.float32)
+    nearness = (np.maximum(window - distance + 1, 0) * (distance > 0) / window).astype(np.float32)
+    weights = nearness * (blocks.sentences[:, :, None] == blocks.sentences[:, None, :])
+    # A block such as "ha ha ha ha…" would add the same gradient many times over and overshoot, so it counts for less.
+    words = np.where(blocks.places < 0, blocks.sentences, blocks.draws[:, :length]).astype(np.int32)
+    repeats = np.count_nonzero(words[:, :, None] == words[:, None, :], axis=(1, 2)) / length  # about 1.2 in prose
+    dull = repeats > USUAL_REPEATS
+    weights[dull] *= (USUAL_REPEATS / repeats[dull, None, None]) ** 3
+    return weights
 
 
 def block_batches(blocks: Blocks, size: int, window: int, negatives: int) -> Iterator[Batch]:
     """A group for each block. A centre word's shared negatives together weigh k for each of its real pairs."""
     length, width = blocks.places.shape[1], blocks.draws.shape[1]
     positive = np.zeros((len(blocks.draws), length, width), np.float32)  # (blocks, b, b + shared)
-    together = blocks.sentences[:, :, None] == blocks.sentences[:, None, :]
-    positive[:, :, :length] = window_weights(length, window) * together
+    positive[:, :, :length] = pair_weights(blocks, window)
     share = (np.arange(width) >= length) * np.float32(negatives / (width - length))
     spread = np.eye(width, dtype=np.float32) + share  # keeps each real pair, and adds its share to every negative
     for start in range(0, len(positive), size):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_nlp.engines.meaning.batches import Blocks, Pairs, window_weights
+from tui_nlp.engines.meaning.batches import Blocks, Pairs, pair_weights
 from tui_nlp.engines.meaning.negative_sampling import Floats, Ints, Update, update_pair
 from tui_nlp.engines.meaning.skipgram import Diverged, Plan, Weights, descend, train_chunk
 
@@ -45,9 +45,9 @@ def _in_pairs(plan: Plan, chunk: int, kept: Ints, pairs: Pairs, word: int | None
 
 
 def _in_blocks(plan: Plan, chunk: int, kept: Ints, blocks: Blocks, word: int | None) -> Sample | None:
-    nearness = window_weights(plan.block, plan.settings.window)
+    nearness = pair_weights(blocks, plan.settings.window)
     for block, place in np.argwhere((blocks.draws[:, : plan.block] == word) | (word is None)).tolist():
-        real = nearness[place] * (blocks.sentences[block] == blocks.sentences[block, place])
+        real = nearness[block, place]
         if real.any():
             other = int(real.argmax())
             centre, context = kept[blocks.places[block, [place, other]]].tolist()

@@ -25,17 +25,18 @@ class Gradients(NamedTuple):
     contexts: Floats  # (groups, n, d)
 
 
-def gradients(centres: Floats, contexts: Floats, positive: Floats, weight: Floats) -> Gradients:
+def gradients(centres: Floats, contexts: Floats, positive: Floats, weight: Floats, scale: float = 1) -> Gradients:
     """Score m centre vectors against n context vectors, in each of several groups.
 
     Each of the m × n pairs counts `weight` times: `positive` times as a real pair, and the rest as a negative one.
+    The gradients come multiplied by `scale`: with minus the learning rate, they are the changes to make.
     """
     scores = centres @ contexts.mT  # (groups, m, n)
     odds = np.exp(np.minimum(scores, 80))  # σ is 1 long before exp overflows
     total = 1 + odds
     sigmoids = odds / total
     loss = np.vdot(weight, np.maximum(np.log(total), scores)) - np.vdot(positive, scores)  # −ln σ(−s) = ln(1 + eˢ)
-    errors = weight * sigmoids - positive  # σ − 1 for a real pair, σ for a negative
+    errors = scale * (weight * sigmoids - positive)  # σ − 1 for a real pair, σ for a negative
     grad_centres = errors @ contexts  # (groups, m, d)
     grad_contexts = errors.mT @ centres  # (groups, n, d)
     return Gradients(scores, sigmoids, errors, float(loss), grad_centres, grad_contexts)
@@ -44,13 +45,14 @@ def gradients(centres: Floats, contexts: Floats, positive: Floats, weight: Float
 def add_rows(table: Floats, rows: Ints, before: Floats, change: Floats) -> None:
     """`table[rows] += change`, but a row listed twice gets both changes. It overwrites `before`, the old rows."""
     before += change
-    table[rows] = before  # of a repeated row, only the last stays
+    whole_row = np.dtype((np.void, table.strides[0]))
+    table.view(whole_row).put(rows, before.view(whole_row))  # `table[rows] = before`; of a repeated row, the last stays
     order, last = np.arange(len(rows)), np.empty(len(table), np.intp)
     last[rows] = order
     lost = (last[rows] != order).nonzero()[0]
     kind = np.complex64 if table.dtype == np.float32 and table.shape[1] % 2 == 0 else table.dtype  # two numbers an add
     target, rest = table.view(kind), change.take(lost, axis=0).view(kind)
-    cells = rows[lost, None] * target.shape[1] + np.arange(target.shape[1])
+    cells = (rows[lost] * target.shape[1])[:, None] + np.arange(target.shape[1])
     np.add.at(target.reshape(-1), cells.ravel(), rest.ravel())  # five times faster flat than by rows
 
 

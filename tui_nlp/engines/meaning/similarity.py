@@ -99,7 +99,7 @@ def principal_axes(centred: Floats) -> Floats:
 
 
 def analogy_axes(centred: Floats, offset: Floats, heights: Floats) -> Floats:
-    """As (d, 2): an analogy's offset, and the direction at right angles to it that best gives the rows these heights."""
+    """As (d, 2): an analogy's offset, and the perpendicular direction that best gives the rows these heights."""
     across = unit(offset)
     rest = centred - np.outer(centred @ across, across)
     up = rest.T @ np.linalg.solve(rest @ rest.T + 0.2 * np.eye(len(rest)), heights)  # a ridge regression

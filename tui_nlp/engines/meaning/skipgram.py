@@ -28,11 +28,12 @@ from tui_nlp.engines.meaning.corpus import Corpus, keep_probability, noise_proba
 from tui_nlp.engines.meaning.negative_sampling import Floats, Ints, add_rows, gradients
 
 CHUNK = 16_384  # tokens whose pairs are drawn at a time; a corpus of one chunk is small
-PASSAGE = 256  # a large corpus is shuffled in runs of this many tokens
+PASSAGE, REGION = 256, 16  # a large corpus is shuffled in passages of so many tokens, within regions of so many chunks
 FEW_WORDS = 128  # up to this vocabulary, a batch is tallied in one table
-BLOCK, SHARED = 16, 8  # tokens in a block and its negatives, for a window and k of up to 5; more in proportion
-BLOCKS_AT_ONCE, PAIRS_AT_ONCE = 24, 256
+BLOCK, SHARED = 20, 12  # tokens in a block and its negatives, for a window and k of up to 5; more in proportion
+BLOCKS_AT_ONCE, PAIRS_AT_ONCE = 20, 256
 CROWDING = 100  # how often one word may be drawn in a batch; many more, and their summed gradients overshoot
+ALIKE = 0.7  # likewise, how many other tokens of a batch of blocks may be the same word, on average
 HOPELESS = 1000  # a batch whose loss per pair is above this has diverged
 
 
@@ -70,12 +71,12 @@ def descend(weights: Weights, batch: Batch, rate: float) -> float:
     """One step of gradient descent on a batch, in place. Returns its summed loss from before the step."""
     centres = weights.centre.take(batch.centres, axis=0)  # (groups, m, d)
     contexts = weights.context.take(batch.contexts, axis=0)  # (groups, n, d)
-    found = gradients(centres, contexts, batch.positive, batch.weight)
+    found = gradients(centres, contexts, batch.positive, batch.weight, -rate)
     if not found.loss <= HOPELESS * batch.pairs:
         raise Diverged(f"the loss is exploding at a learning rate of {rate:g}; lower it")
     d = centres.shape[-1]
-    add_rows(weights.centre, batch.centres.ravel(), centres.reshape(-1, d), -rate * found.centres.reshape(-1, d))
-    add_rows(weights.context, batch.contexts.ravel(), contexts.reshape(-1, d), -rate * found.contexts.reshape(-1, d))
+    add_rows(weights.centre, batch.centres.ravel(), centres.reshape(-1, d), found.centres.reshape(-1, d))
+    add_rows(weights.context, batch.contexts.ravel(), contexts.reshape(-1, d), found.contexts.reshape(-1, d))
     return found.loss
 
 
@@ -102,12 +103,14 @@ class Plan:
         self.batch_size = self._batch_size()
 
     def _batch_size(self) -> int:
-        """Pairs, or blocks, in a batch. The most frequent word is drawn most, and that sets the limit."""
-        draws_per_pair = self.settings.negatives * self.noise[0] + self.kept_tokens.max() / self.kept_tokens.sum()
-        pairs = CROWDING / draws_per_pair
-        if self.shares_negatives:  # a pair in a block counts about a half
-            return max(min(int(2 * pairs / (self.block * self.settings.window)), BLOCKS_AT_ONCE), 1)
-        return max(min(int(pairs), PAIRS_AT_ONCE), 1)
+        """Pairs, or blocks, in a batch: fewer where a few words make up much of the text."""
+        shares = self.kept_tokens / self.kept_tokens.sum()
+        pairs = CROWDING / (self.settings.negatives * self.noise[0] + shares.max())
+        if not self.shares_negatives:
+            return max(min(int(pairs), PAIRS_AT_ONCE), 1)
+        pairs_in_block = self.block * self.settings.window / 2  # a pair counts about a half
+        tokens = ALIKE / (shares @ shares)
+        return max(int(min(pairs / pairs_in_block, tokens / self.block, BLOCKS_AT_ONCE)), 1)
 
     @cached_property
     def noise_table(self) -> Ints:
@@ -123,17 +126,20 @@ class Plan:
         return self.settings.learning_rate * (1 - chunk / self.chunks)
 
     def positions(self, chunk: int) -> Ints:
-        """Where a chunk's tokens are in the corpus. Each epoch cuts it at new places and shuffles the passages."""
+        """Where a chunk's tokens are. Training follows the text, but deals out the passages of each region at random.
+
+        A batch from one page would repeat that page's names so often that their summed gradients overshoot.
+        """
         total = len(self.corpus.tokens)
         if self.per_epoch == 1:
             return np.arange(total)
         epoch, part = divmod(chunk, self.per_epoch)
-        rng = np.random.default_rng((self.settings.seed, 1, epoch))
-        starts = rng.permutation(math.ceil(total / PASSAGE) + 1)[part :: self.per_epoch] * PASSAGE - rng.integers(
-            PASSAGE
-        )
+        region, hand = divmod(part, REGION)
+        hands = min(REGION, self.per_epoch - region * REGION)
+        starts = np.arange(region * REGION * CHUNK, min((region + 1) * REGION * CHUNK, total), PASSAGE)
+        starts = np.random.default_rng((self.settings.seed, 1, epoch, region)).permutation(starts)[hand::hands]
         positions = (starts[:, None] + np.arange(PASSAGE)).ravel()
-        return positions[(positions >= 0) & (positions < total)]
+        return (positions[positions < total] + epoch * PASSAGE // 7) % total  # each epoch cuts at other places
 
     def draw(self, chunk: int) -> tuple[Ints, Pairs | Blocks]:
         """The positions of the tokens that subsampling keeps in a chunk, and their pairs and negatives."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from tui_nlp.engines.meaning.corpus import Corpus
-from tui_nlp.engines.meaning.skipgram import CHUNK, Diverged, Plan, Settings, Weights, train_chunk
+from tui_nlp.engines.meaning.skipgram import CHUNK, FEW_WORDS, Diverged, Plan, Settings, Weights, train_chunk
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Bilingual, render
@@ -163,9 +163,10 @@ def _estimated_seconds(plan: Plan) -> float:
     """From the sizes alone, for a present-day laptop."""
     settings = plan.settings
     if plan.shares_negatives:
-        microseconds = 0.55 * (0.3 + 0.007 * settings.dimensions) * (0.5 + (plan.block + plan.shared) / 48)
+        microseconds = 0.55 * (0.3 + 0.007 * settings.dimensions) * (0.5 + (plan.block + plan.shared) / 64)
     else:
         microseconds = 1.5 * settings.window * (1 + settings.negatives) * (0.05 + 0.003 * settings.dimensions)
+        microseconds /= 4 if plan.vocabulary <= FEW_WORDS else 1
     return float(plan.kept_tokens.sum()) * settings.epochs * microseconds / 1e6
 
 

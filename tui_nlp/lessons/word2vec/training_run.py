@@ -181,10 +181,11 @@ class TrainingRun(VectorsRun):
     def _curve(self, series: Sequence[Series], title: Text = "", height: int = 4) -> Curve:
         forks = self.trainer.forks
         most = max([self.settings.negatives, *(int(fork.value) for fork in forks if fork.change == "negatives")])
-        top, marks = math.ceil(untrained_loss(most) * 2) / 2, [self._epochs[fork.step - 1] for fork in forks]
-        return Curve(
-            title or say("title.loss"), series, (0, self.settings.epochs), (0, top), say("axis.epoch"), marks, height
-        )
+        top = untrained_loss(most)
+        bottom = min(top / (2 if self.hurried else 4), *(min(line.y) for line in series))  # it seldom has to give way
+        y_range = math.floor(2 * bottom) / 2, math.ceil(2 * top) / 2
+        marks, title = [self._epochs[fork.step - 1] for fork in forks], title or say("title.loss")
+        return Curve(title, series, (0, self.settings.epochs), y_range, say("axis.epoch"), marks, height)
 
     def cost(self, original: Any, index: int) -> Cost:
         if not isinstance(original, TrainingRun):

@@ -40,7 +40,7 @@ from tui_nlp.steps.views import (
 UNTRAINED = -1  # in place of a step: the random vectors that training starts from
 TARGET = -1  # in place of a word: b − a + c
 WORD_WIDTH = 9
-MAP_RANGES = {"pca": ((-0.75, 0.75), (-0.65, 0.65)), "analogy": ((-0.45, 0.45), (-0.34, 0.34))}
+MAP_REACH = {"pca": (0.75, 0.65), "analogy": (0.45, 0.34)}  # from the middle, across and up
 
 
 def as_value(vector: Floats) -> tuple[float, ...]:
@@ -116,7 +116,10 @@ class VectorsRun(Run):
         if query.axes == "analogy":
             joined = [Segment(order.index(a), order.index(b), Role.PLAIN) for a, b in query.pairs]
             title = say("title.plane", a=self.words[query.analogy[0]], c=self.words[query.analogy[2]])
-        return Scatter(title, points, *MAP_RANGES[query.axes], joined, axes=True)
+        x, y = MAP_REACH[query.axes]
+        if query.axes == "pca" and len(self.snapshot(step).middle) > 50:  # less of each vector lies in any one plane
+            x, y = 0.85 * x, 0.85 * y
+        return Scatter(title, points, (-x, x), (-y, y), joined, axes=True)
 
     def _missing(self, word: str, height: int) -> View:
         return Note(say("title.missing"), [Cell(self.why_missing(word), Role.AT_RISK)], 34, height)

@@ -14,8 +14,8 @@ from tui_nlp.lessons.word2vec.prose import normal_form
 MOST_WATCHED, MOST_MAPPED, MOST_PAIRS = 4, 120, 24
 # What the map shows unless it is told: those of these groups that the corpus has, or else its frequent words.
 USUAL_GROUPS = (
-    "king queen, man woman, father mother, boy girl, two three four five, red blue green white, "
-    "morning evening night, said asked replied, eyes hair face, dog horse cat, "
+    "king queen, man woman, father mother, two three four, red blue green, "
+    "morning night, said asked, dog horse, "
     "国王 王后, 男人 女人, 父亲 母亲, 爸爸 妈妈, 二 三 四 五, 今天 明天 昨天, 中国 美国 日本, 我 你 他 她, 吃 喝"
 )
 USUAL_ANALOGIES = (("man", "king", "woman"), ("男人", "国王", "女人"), ("he", "his", "she"), ("他", "他们", "我"))
