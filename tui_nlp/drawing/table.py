@@ -48,15 +48,15 @@ class TableDrawer(Drawer[Table]):
         rows, heading = max(len(self.view.rows), self.view.height), bool(self.view.columns)
         least = min(rows, self.view.least_rows)
         ideal = rows if self.view.rows_by_weight else max(min(rows, 8), least)
-        return Want(least + heading, ideal + heading, rows * (1 + self.airy) + heading)
+        return Want(least + heading, ideal + heading, max(rows * (1 + self.airy) - self.airy, 0) + heading)
 
     def draw(self, pen: Pen) -> None:
         view, top = self.view, int(bool(self.view.columns))
         room = pen.width - self.label_width + self.gutter
         page = page_of(self.widths, room, self.focus[1] - self.near.start) if self.widths else range(0)
-        spacing = 2 if self.airy and pen.height - top >= 2 * len(view.rows) else 1
+        spacing = 2 if self.airy and pen.height - top >= 2 * len(view.rows) - 1 else 1
         rows = self._rows(pen.height - top, self.near[page.start : page.stop])
-        y_of = {row: top + (position + 1) * spacing - 1 for position, row in enumerate(rows)}
+        y_of = {row: top + position * spacing for position, row in enumerate(rows)}
         for row in rows if view.labels else ():
             label = view.labels[row]
             pen.cell(0, y_of[row], _muted(label), crop(self.look.say(label.content), WIDEST_LABEL), (row, 0))
@@ -92,8 +92,9 @@ class TableDrawer(Drawer[Table]):
         if not view.rows_by_weight or not columns or self.viewport.scroll or not 0 < room < count:
             return self.window(count, room, self.focus[0])
         focus = min(max(self.focus[0], 0), count - 1)
-        self.hidden = (0, count - room)
-        return sorted(list(dict.fromkeys([focus, *view.rows_by_weight(columns)]))[:room])
+        rows = sorted(list(dict.fromkeys([focus, *view.rows_by_weight(columns)]))[:room])
+        self.hidden = (0, count - len(rows))
+        return rows
 
     def _place(
         self, pen: Pen, x: int, y: int, width: int, cell: Cell, text: str, place: tuple[int, int]

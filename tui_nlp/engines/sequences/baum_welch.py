@@ -41,7 +41,7 @@ def expect(model: Tables, observations: Indices, allowed: ArrayLike = True) -> R
         raise ValueError("no path explains the observations")
     gamma = posteriors(sums)  # (time, states)
     moves = np.array([move_posteriors(sums, transition, emission, i).sum(axis=0) for i in range(len(start))])
-    emitted = np.array([np.bincount(observations, weights, model.emission.shape[1]) for weights in gamma.T])
+    emitted = np.array([np.bincount(observations, weights, model.emission.shape[1]) for weights in gamma.T], float)
     return Round(model, sums.total, Tables(gamma[0].copy(), moves, emitted))
 
 

@@ -10,9 +10,11 @@ import numpy as np
 
 from tui_nlp.engines.sequences.counting import count_pairs
 from tui_nlp.engines.sequences.tagger import Tagger, number
+from tui_nlp.engines.sequences.viterbi import Indices
 from tui_nlp.errors import InputError
 from tui_nlp.formats.conllu import Sentence, write_conllu
 from tui_nlp.formats.data import Data
+from tui_nlp.language import Text
 from tui_nlp.lessons.viterbi import say
 from tui_nlp.lessons.viterbi.models import check_tagged, read_sentences
 from tui_nlp.lessons.viterbi.parameters import matrix
@@ -89,11 +91,11 @@ class Evaluation:
         breakdown = Row(self._matrix(), Extra(self._commonest())) if self.scored else None
         return Report(say("score.title", file=self.name), scores, items, breakdown)
 
-    def _summary(self, errors: int, sentence: Sentence) -> Any:
+    def _summary(self, errors: int, sentence: Sentence) -> Text:
         return say("score.wrong", wrong=errors, words=len(sentence.words)) if self.scored else ""
 
     @cached_property
-    def confusions(self) -> Any:
+    def confusions(self) -> Indices:
         """(gold, predicted)"""
         tagged = self.predicted >= 0
         return count_pairs(self.gold[tagged], self.predicted[tagged], len(self.tags), len(self.tags))

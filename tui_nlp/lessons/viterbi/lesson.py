@@ -14,6 +14,7 @@ from tui_nlp.lessons.viterbi import say
 from tui_nlp.lessons.viterbi.decoding import DecodingRun
 from tui_nlp.lessons.viterbi.settings import Input
 from tui_nlp.lessons.viterbi.subject import Subject, subject_of
+from tui_nlp.lessons.viterbi.sum_facts import OWN, SumFacts
 from tui_nlp.lessons.viterbi.trellis import say as trellis_say
 from tui_nlp.lessons.viterbi.trellis.lattice import Lattice
 from tui_nlp.lessons.viterbi.trellis.run import trellis_result
@@ -43,7 +44,12 @@ class HmmRun(Run):
         return self.method.step(index)
 
     def explain(self, ref: Ref) -> Fact:
-        return self.method.explain(ref)
+        """Practice marks forward tables under any method, so their refs are known throughout."""
+        return self.sums.explain(ref) if ref[0] in OWN else self.method.explain(ref)
+
+    @cached_property
+    def sums(self) -> SumFacts:
+        return SumFacts(self.lattice)
 
     def phases(self) -> Sequence[int]:
         return self._phases
@@ -69,16 +75,14 @@ class HmmRun(Run):
         return self.method.cost(original.method, index)
 
     def result(self) -> dict[str, Any]:
-        from tui_nlp.engines.sequences.forward import forward_backward, posteriors
-
-        sums, evaluation = forward_backward(*self.lattice.scores), self.subject.evaluation
+        sums, evaluation = self.sums.sums, self.subject.evaluation
         with np.errstate(over="ignore"):
             summed = {
                 "likelihood": float(np.exp(sums.total)),
                 "log_likelihood": sums.total,
                 "forward": np.exp(sums.alpha).tolist(),
                 "backward": np.exp(sums.beta).tolist(),
-                "posteriors": None if self.lattice.path is None else posteriors(sums).tolist(),
+                "posteriors": None if self.lattice.path is None else self.sums.posteriors.tolist(),
             }
         own = {} if self.given.method == "viterbi" else self.method.result()
         return (evaluation.scores() if evaluation else {}) | trellis_result(self.lattice) | summed | own
@@ -88,7 +92,7 @@ class HmmRun(Run):
 
     @cached_property
     def _report(self) -> Report | None:
-        return self.subject.evaluation and self.subject.evaluation.report(self._link)
+        return self.subject.evaluation.report(self._link) if self.subject.evaluation else None
 
     def _link(self, number: int) -> Link:
         """A test sentence, at the step where the backtrace settles its first wrong tag."""
@@ -121,7 +125,10 @@ def build(given: Input, forks: Sequence[Fork]) -> Run:
     if given.method == "forward":
         from tui_nlp.lessons.viterbi.summing import SummingRun
 
-        return HmmRun(given, subject, lattice, SummingRun(lattice))
+        summing = SummingRun(lattice)
+        run = HmmRun(given, subject, lattice, summing)
+        run.sums = summing.facts
+        return run
     if given.method == "baum-welch":
         from tui_nlp.lessons.viterbi.learning import LearningRun
 

@@ -67,10 +67,10 @@ def _numbered(data: Data) -> Stored:
     sentences = read_sentences(data)
     check_tagged(sentences, data.name)
     words, tags = number([s.words for s in sentences]), alphabetical(number([s.tags for s in sentences]))
-    if not 0 < len(tags.names) <= min(MAX_STATES, MAX_COUNTS // max(len(words.names), 1)):
-        limit = min(MAX_STATES, MAX_COUNTS // max(len(words.names), 1))
+    limit = min(MAX_STATES, MAX_COUNTS // max(len(words.names), 1))
+    if not 0 < len(tags.names) <= limit:
         raise InputError(say("error.tags", file=data.name, found=len(tags.names), limit=limit))
-    arrays = {
+    arrays: dict[str, Any] = {
         "words": words.numbers.astype(np.int32),
         "tags": tags.numbers.astype(np.uint8),
         "lengths": np.array([len(sentence.words) for sentence in sentences]),

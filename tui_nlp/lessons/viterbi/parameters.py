@@ -78,4 +78,17 @@ class Parameters:
         """A trellis and what stands under it, with the model wherever there is room for it."""
         if len(self.lattice.states) > FEW_STATES:
             return Column(main, Row(below, Extra(self.moves(moves))))
-        return Column(main, below, Extra(Row(self.moves(moves), self.emissions(emission))))
+        return Column(main, below, Extra(self.whole(moves, emission)))
+
+    def whole(self, moves: Sequence[Ref] = (), emission: tuple[int, int] | None = None) -> Table:
+        """π, A and B of a small model in one table, with a row for each state s."""
+        hmm, left, right = self.lattice.hmm, self.moves(moves), self.emissions(emission)
+        split = len(left.columns)
+        names = [START_COLUMN, *(hmm.transition_name("s", state) for state in hmm.states)]
+        names += [hmm.emission_name("s", t) for t in self.positions]
+
+        def cell(row: int, column: int) -> Cell:
+            return left.rows[row][column] if column < split else right.rows[row][column - split]
+
+        focus = (0, split + right.focus[1] if emission else 0)
+        return matrix("", names, [f"s = {state}" for state in hmm.states], cell, focus, 0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from tui_nlp.engines.sequences.forward import log_sum
 from tui_nlp.engines.sequences.viterbi import Scores, log, winner
@@ -18,8 +18,8 @@ from tui_nlp.steps.views import Arrow, Bars, Cell, Lazy, Ref, Role, Table
 class SumScene:
     """The phases are start, alpha, total, beta, gamma and done. `t` and `state` name the cell at hand."""
 
-    def __init__(self, facts: SumFacts, grid: Grid, phase: str, t: int, state: int) -> None:
-        self.facts, self.grid, self.lattice = facts, grid, facts.lattice
+    def __init__(self, facts: SumFacts, grids: Mapping[str, Grid], phase: str, t: int, state: int) -> None:
+        self.facts, self.grids, self.grid, self.lattice = facts, grids, grids["alpha"], facts.lattice
         self.phase, self.t, self.state = phase, t, state
         self.others: list[int] = []  # the states of the neighbouring column that this cell adds up
         if phase == "alpha" and t:
@@ -55,7 +55,8 @@ class SumScene:
 
         title = say("sum.log_title", title=say(f"sum.{name}_title")) if lattice.logs else say(f"sum.{name}_title")
         focus = None if self.phase == "start" else (self.t, self.state)
-        return self.grid.table(title, cell, focus, self._arrows if main else None, marked=self.phase == like)
+        grid = self.grids[name]
+        return grid.table(title, cell, focus, self._arrows if main else None, marked=self.phase == like)
 
     def _arrows(self, t: int) -> Sequence[Arrow]:
         if self.phase == "alpha" and t == self.t:
@@ -91,7 +92,12 @@ class SumScene:
 
         focus = (self.t, self.state)
         return self.grid.table(
-            say("sum.gamma_title"), cell, focus, arrows, max(self.grid.width, 8), self.phase == "gamma"
+            say("sum.gamma_title"),
+            cell,
+            focus,
+            arrows,
+            8 if self.lattice.logs else self.grids["gamma"].width,
+            self.phase == "gamma",
         )
 
     def likeliest(self, t: int) -> int:
@@ -122,7 +128,7 @@ class SumScene:
 
         if self.phase == "alpha" and t:
             ways = facts.ways_in(t, state)
-            headings = (say("sum.into", state=names[state]), f"α{subscript(t)}", times("A"), "=")
+            headings: Sequence[Text] = (say("sum.into", state=names[state]), f"α{subscript(t)}", times("A"), "=")
             return self._shares(headings, ways, lambda i: [
                 Cell(names[i]), shown(alpha[t - 1, i], "alpha", t - 1, i),
                 factor(lattice.transition, "transition", i, state), shown(ways[i], "way_in", t, i, state),
@@ -151,7 +157,8 @@ class SumScene:
                 Cell(names[j]), factor(lattice.start, "start", j), factor(lattice.free_emission, "emission", 0, j),
             ])  # fmt: skip
         last = max(lattice.reached - 1, 0)
-        return self._shares((say("sum.end"), f"α{subscript(last + 1)}", f"δ{subscript(last + 1)}"), alpha[last], lambda j: [
+        headings = (say("sum.end"), f"α{subscript(last + 1)}", f"δ{subscript(last + 1)}")
+        return self._shares(headings, alpha[last], lambda j: [
             Cell(names[j]), shown(alpha[last, j], "alpha", last, j), shown(lattice.delta[last, j], "delta", last, j),
         ])  # fmt: skip
 

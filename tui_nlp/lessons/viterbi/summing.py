@@ -30,7 +30,10 @@ class SummingRun(Run):
 
     def __init__(self, lattice: Lattice) -> None:
         self.lattice, self.facts, self.parameters = lattice, SumFacts(lattice), Parameters(lattice)
-        self.grid, self.count = Grid(lattice, self.facts.sums.alpha), len(lattice.cells)
+        sums, self.count = self.facts.sums, len(lattice.cells)
+        beta = np.where(lattice.stepped, sums.beta, -np.inf)
+        tables = {"alpha": sums.alpha, "beta": beta, "delta": lattice.delta, "gamma": log(self.facts.posteriors)}
+        self.grids = {name: Grid(lattice, scores) for name, scores in tables.items()}
         self.leftwards = lattice.cells[np.argsort(-lattice.cells[:, 0], kind="stable")]
         self.likeliest = winner(log(self.facts.posteriors).T)
         self.disputed = [] if lattice.path is None else np.flatnonzero(self.likeliest != lattice.path).tolist()
@@ -45,7 +48,8 @@ class SummingRun(Run):
         backward = np.flatnonzero(np.diff(self.leftwards[:, 0], prepend=-1)) + self.count + 2
         return [*steps, *backward.tolist(), 2 * self.count + 2, len(self) - 1]
 
-    def _moment(self, index: int) -> tuple[str, int, int]:
+    def _moment(self, index: int) -> tuple[Any, ...]:
+        """The phase, the position and the state."""
         lattice, count = self.lattice, self.count
         if index <= count:
             return ("alpha", *lattice.cells[index - 1].tolist()) if index else ("start", 0, 0)
@@ -61,7 +65,7 @@ class SummingRun(Run):
 
     def step(self, index: int) -> Step:
         phase, t, state = self._moment(index)
-        lattice, scene = self.lattice, SumScene(self.facts, self.grid, phase, t, state)
+        lattice, scene = self.lattice, SumScene(self.facts, self.grids, phase, t, state)
         moves: list[Ref] = [("transition", state, j) for j in scene.others]
         if phase == "alpha":
             moves = [("transition", i, state) for i in scene.others] if t else [("start", state)]

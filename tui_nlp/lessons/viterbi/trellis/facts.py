@@ -39,10 +39,18 @@ def delta(lattice: Lattice, t: int, state: int) -> Fact:
     ways = [(delta_term(lattice, t - 1, i), lattice.factor(("transition", i, state))) for i in sources]
     if len(ways) == 1:
         return fact._replace(expression=lattice.product(*ways[0], emission))
-    move = lattice.logged(lattice.hmm.transition_name("s", lattice.states[state]))
-    rule = lattice.product_rule(f"max({lattice.product_rule(lattice.symbol('δ', t - 1), move)})", str(emission.name))
     best = apply("max", *(lattice.product(*way) for way in ways))
-    return fact._replace(expression=lattice.product(best, emission), rule=rule)
+    return fact._replace(expression=lattice.product(best, emission), rule=delta_rule(lattice, t, state))
+
+
+def _way_rule(lattice: Lattice, t: int, state: int) -> str:
+    move = lattice.logged(lattice.hmm.transition_name("s", lattice.states[state]))
+    return lattice.product_rule(lattice.symbol("δ", t - 1), move)
+
+
+def delta_rule(lattice: Lattice, t: int, state: int) -> str:
+    emission = lattice.logged(lattice.hmm.emission_name(lattice.states[state], t))
+    return lattice.product_rule(f"max({_way_rule(lattice, t, state)})", emission)
 
 
 def way(lattice: Lattice, t: int, source: int, state: int) -> Fact:
@@ -57,9 +65,8 @@ def pointer(lattice: Lattice, t: int, state: int) -> Fact:
     if t == 0 or lattice.psi[t - 1, state] < 0:
         return Fact(ref, name, "–", note=say("fact.no_pointer" if t else "fact.first_pointer"))
     ways, source = lattice.ways_into(t, state), lattice.states[lattice.psi[t - 1, state]]
-    move = lattice.logged(lattice.hmm.transition_name("s", lattice.states[state]))
     note = say("fact.tied_pointer" if len(leaders(ways)) > 1 else "fact.pointer", source=source)
-    rule = f"argmax({lattice.product_rule(lattice.symbol('δ', t - 1), move)})"
+    rule = f"argmax({_way_rule(lattice, t, state)})"
     return Fact(ref, name, source, rule=rule, note=note)
 
 
@@ -69,8 +76,8 @@ def best(lattice: Lattice) -> Fact:
     if lattice.path is None:
         return lattice.fact(-math.inf, name, ("best",))._replace(note=say("fact.no_path"))
     finals = sorted(ranked(lattice.delta[last] + lattice.end)[:4])
-    expression = apply("max", *(delta_term(lattice, last, state) for state in finals))
-    expression = expression if len(finals) > 1 else delta_term(lattice, last, finals[0])
+    cells = [delta_term(lattice, last, state) for state in finals]
+    expression = apply("max", *cells) if len(cells) > 1 else cells[0]
     return lattice.fact(lattice.score, name, ("best",), expression, f"max {lattice.symbol('δ', last)}")
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import numpy as np
 
@@ -46,7 +45,7 @@ class Grid:
             return Cell(text, Role.READ if active and marked and focus else Role.PLAIN)
 
         def row(j: int) -> Sequence[Cell]:
-            return Lazy(self.lattice.length, partial(_flipped, cell, j))
+            return Lazy(self.lattice.length, lambda column: self._quiet(cell(column, j), column, j))
 
         return Table(
             title,
@@ -61,6 +60,13 @@ class Grid:
             spaced=True,
         )
 
+    def _quiet(self, cell: Cell, t: int, state: int) -> Cell:
+        """Among many states, most cannot emit a given word. Their zeros are left blank, so that the rest stand out."""
+        empty = cell.role in (Role.MUTED, Role.PENDING) and not self.lattice.stepped[t, state]
+        if empty and len(self.lattice.states) > MOST_ROWS:
+            return Cell()
+        return cell
+
     def _rows_by_weight(self, columns: range) -> list[int]:
         """The states that matter most in these columns: those of the best path, then those nearest a column's lead."""
         lattice, window = self.lattice, slice(columns.start, columns.stop)
@@ -71,7 +77,7 @@ class Grid:
             weight[[j for j, name in enumerate(lattice.states) if name in lattice.hmm.gold[window]]] = 1
         if lattice.path is not None:
             weight[lattice.path[window]] = 2
-        return np.argsort(-weight, kind="stable").tolist()
+        return np.argsort(-weight, kind="stable")[: np.count_nonzero(weight > -np.inf)].tolist()
 
     def candidates(
         self,
@@ -91,7 +97,3 @@ class Grid:
         number = max(self.width, 7)
         widths = (self.name_width + 5, *[number] * (len(headings) - 1))
         return Bars("", Lazy(len(states), bar), headings, widths=widths, height=self.most_candidates)
-
-
-def _flipped(cell: Callable[[int, int], Cell], state: int, t: int) -> Cell:
-    return cell(t, state)

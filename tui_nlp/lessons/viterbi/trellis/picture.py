@@ -70,7 +70,8 @@ class Scene:
         elif not lattice.changes.allowed[t, state] and lattice.stepped[t, state]:
             role = Role.WRONG
         elif on_path == state:
-            role = Role.CHOSEN
+            gold = lattice.hmm.gold
+            role = Role.WRONG if gold and gold[t] != lattice.states[state] else Role.CHOSEN
         elif on_path is not None and self.misleads(t) == state:
             role = Role.AT_RISK
         else:
