@@ -10,7 +10,9 @@ from typing import Any, TypeVar
 
 import click
 
+from tui_nlp.cli import say
 from tui_nlp.drawing.text import Look
+from tui_nlp.errors import InputError
 from tui_nlp.language import LANGUAGES
 from tui_nlp.steps.run import Progress
 
@@ -58,9 +60,14 @@ def on_terminal() -> bool:
 
 def emit(pieces: Iterable[str]) -> None:
     """Write to standard output as UTF-8, whatever the locale."""
-    for piece in pieces:
-        sys.stdout.buffer.write(piece.encode())
-    sys.stdout.buffer.flush()
+    try:
+        for piece in pieces:
+            sys.stdout.buffer.write(piece.encode())
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains once more as it exits
+        if not isinstance(error, BrokenPipeError):  # a reader such as `head` may stop when it has had enough
+            raise InputError(say("stdout_failed", reason=error.strerror)) from None
 
 
 def warn(text: object, look: Look) -> None:
