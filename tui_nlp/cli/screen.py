@@ -6,7 +6,7 @@ import os
 import sys
 
 from tui_nlp.cli import say
-from tui_nlp.cli.terminal import current_reader
+from tui_nlp.cli.terminal import current_reader, warn
 from tui_nlp.errors import InputError
 from tui_nlp.steps.problem import Problem
 from tui_nlp.steps.run import Run
@@ -25,6 +25,8 @@ def open_screen(problem: Problem | None = None, run: Run | None = None) -> None:
     progress = app.desk.progress = Progress.of_user()
     app.run()
     progress.save()
+    if progress.trouble:
+        warn(progress.trouble, app.desk.look)
     sys.exit(app.return_code)
 
 

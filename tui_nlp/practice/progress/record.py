@@ -84,6 +84,6 @@ def _row(kind: type[Row], row: Mapping[str, Any]) -> Row:
 
 
 def _typed(value: Any, kind: type) -> Any:
-    if type(value) is not kind or (kind is int and not 0 <= value < 2**63):
+    if type(value) is not kind or (isinstance(value, int) and not 0 <= value < 2**63):
         raise TypeError(value)
     return value

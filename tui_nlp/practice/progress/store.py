@@ -29,6 +29,7 @@ class Progress:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
         self.trouble: Text = ""  # what the reader should know about the file
+        self._damage: Text = ""  # the one trouble that a later save does not end
         self._unsaved = Record()
         self._changing, self._saving = threading.Lock(), threading.Lock()
         self._timer: threading.Timer | None = None
@@ -103,7 +104,7 @@ class Progress:
 
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds what the user typed
         with FileLock(self.path.with_suffix(".lock"), timeout=LOCK_PATIENCE):
-            self.trouble = ""
+            self.trouble = self._damage
             stored = self._read(set_aside=True).plus(changes)
             write_atomically(self.path, to_json(stored))
         return stored
@@ -118,7 +119,7 @@ class Progress:
             if set_aside:
                 names = (self.path.with_suffix(f".damaged-{number}.json") for number in itertools.count(1))
                 self.path.rename(next(name for name in names if not name.exists()))
-            self.trouble = say("damaged", folder=str(self.path.parent))
+            self.trouble = self._damage = say("damaged", folder=str(self.path.parent))
             return Record()
 
     def _explain(self, error: Exception) -> Text:

@@ -45,9 +45,10 @@ class KeyHelp(Reading):
 
 class Palette(Menu):
     def __init__(self, desk: Desk) -> None:
-        from tui_nlp.screens.home import open_lesson
+        from tui_nlp.screens.home import course_commands, open_lesson
 
-        entries = [Entry(command.label, command.action, _keys(command)) for command in desk.commands() if command.label]
+        commands = [*desk.commands(), *course_commands(desk)]
+        entries = [Entry(command.label, command.action, _keys(command)) for command in commands if command.label]
         entries += [
             Entry(say("command.lesson", title=card.title), partial(open_lesson, desk, card.name), card.name)
             for card in lessons.course()

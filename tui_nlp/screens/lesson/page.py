@@ -111,7 +111,7 @@ class LessonPage(Page):
         return self.player.tick(self.desk.redraw)
 
     def note_progress(self) -> None:
-        if self.desk.progress:
+        if self.desk.progress and isinstance(self.desk.pages[1], LessonPage):  # not a glance from a review
             at_end = self.run.finished and 0 < self.player.index == len(self.run) - 1
             self.desk.progress.visited(self.problem, self.player.index, at_end)
 
