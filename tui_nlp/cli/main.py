@@ -14,12 +14,12 @@ from tui_nlp.cli.lesson import Wishes, lesson_command, output_options, show
 from tui_nlp.cli.terminal import Reader, current_look, emit, look_options, on_terminal, warn
 from tui_nlp.drawing.text import visible, width_of
 from tui_nlp.errors import InputError
-from tui_nlp.steps.problem_file import read_problem
 
 # Commands with a module of their own in this package, which holds a `command` and is imported only when it is used.
 LAZY_COMMANDS: tuple[str, ...] = (
     "check",
     "sheet",
+    "serve",
     "data",
 )
 
@@ -76,9 +76,14 @@ def list_lessons(as_json: bool) -> None:
 @look_options
 @cli.command("open", params=output_options())
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
-def open_file(file: Path, encoding: str | None, **wishes: Any) -> None:
-    """Open a problem file."""
-    show(read_problem(file, lessons.find_lesson, encoding), Wishes(**wishes))
+@click.option("--notes", is_flag=True, help="Print a talk with its private notes, as the speaker's copy.")
+def open_file(file: Path, encoding: str | None, notes: bool, **wishes: Any) -> None:
+    """Open a problem file or a talk. The talk "tour" comes with the app."""
+    from tui_nlp.cli.talk import show_talk
+    from tui_nlp.talks.talk import Talk, read_talk_or_problem
+
+    found = read_talk_or_problem(file, encoding)
+    show_talk(found, Wishes(**wishes), notes) if isinstance(found, Talk) else show(found, Wishes(**wishes))
 
 
 def run() -> None:

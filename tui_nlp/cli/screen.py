@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from tui_nlp.cli import say
 from tui_nlp.cli.terminal import current_reader, warn
@@ -11,16 +13,24 @@ from tui_nlp.errors import InputError
 from tui_nlp.steps.problem import Problem
 from tui_nlp.steps.run import Run
 
+if TYPE_CHECKING:
+    from tui_nlp.screens.desk import Desk
+
 
 def open_screen(problem: Problem | None = None, run: Run | None = None) -> None:
     """Open a lesson, or the course map."""
+    from tui_nlp.screens.home import home_of, show_run
+
+    run_app(home_of if problem is None or run is None else lambda desk: show_run(desk, problem, run))
+
+
+def run_app(start: Callable[[Desk], object]) -> None:
+    """Run the app until the reader quits. `start` opens its first pages."""
     take_keyboard()
     from tui_nlp.practice.progress.store import Progress
     from tui_nlp.screens.app import NlpApp
-    from tui_nlp.screens.home import home_of, show_run
 
     reader = current_reader()
-    start = home_of if problem is None or run is None else lambda desk: show_run(desk, problem, run)
     app = NlpApp(reader.look, reader.dark, start)
     progress = app.desk.progress = Progress.of_user()
     app.run()

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from rich.color import Color, ColorSystem
 from rich.style import Style
@@ -14,6 +15,8 @@ from tui_nlp.drawing.palette import palette
 
 SYSTEMS = {"truecolor": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT, "16": ColorSystem.STANDARD}
 WORTH_A_JUMP = 6  # unchanged cells that cost more to repeat than to move over
+
+Stretch: TypeAlias = tuple[int, int, str]  # a column, a row, and the text and colour codes that start there
 
 
 class Codes(NamedTuple):
@@ -45,11 +48,26 @@ def paint(canvas: Canvas, before: Canvas | None, dark: bool, depth: str) -> str:
 
     `depth` is "truecolor", "256", "16" or "none".
     """
-    codes, out = _codes(dark, depth), list[str]()
+    return placed(changes(canvas, before, dark, depth))
+
+
+def placed(stretches: Sequence[Stretch], left: int = 0, top: int = 0) -> str:
+    """The codes that draw these changes with the canvas's corner at a given cell."""
+    return "".join(f"\x1b[{top + y + 1};{left + x + 1}H{text}" for x, y, text in stretches) + "\x1b[m" * bool(stretches)
+
+
+def blank(dark: bool, depth: str) -> str:
+    """The codes that fill the whole terminal with the colour of the paper."""
+    return _switch(None, _codes(dark, depth)["plain"]) + "\x1b[2J\x1b[m"
+
+
+def changes(canvas: Canvas, before: Canvas | None, dark: bool, depth: str) -> list[Stretch]:
+    """What `paint` sends, before it is placed, so that terminals of several sizes can share it."""
+    codes, stretches = _codes(dark, depth), list[Stretch]()
     state: Codes | None = None
     for y, (characters, inks) in enumerate(zip(canvas.characters, canvas.inks, strict=True)):
         for start, end in _changed(canvas, before, y):
-            out.append(f"\x1b[{y + 1};{start + 1}H")
+            x, out = start, list[str]()
             for ink, group in groupby(inks[start:end]):
                 stop = start + len(list(group))
                 text, wanted, start = "".join(characters[start:stop]), codes[ink], stop
@@ -57,9 +75,11 @@ def paint(canvas: Canvas, before: Canvas | None, dark: bool, depth: str) -> str:
                     wanted = state  # a blank looks the same in any ink
                 out += (_switch(state, wanted), text)
                 state = wanted
-    return "".join(out) + "\x1b[m" if out else ""
+            stretches.append((x, y, "".join(out)))
+    return stretches
 
 
+@cache
 def _switch(state: Codes | None, wanted: Codes) -> str:
     if state == wanted:
         return ""

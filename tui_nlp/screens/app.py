@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import asyncio
+import math
+import os
 from collections.abc import Callable, Mapping
 from functools import cache
 from types import MappingProxyType
+from typing import Protocol
 
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.app import App
 from textual.geometry import Offset, Region
+from textual.message import Message
 from textual.screen import Screen
 from textual.strip import Strip
 
@@ -19,14 +24,33 @@ from tui_nlp.drawing.canvas import Canvas
 from tui_nlp.drawing.palette import palette
 from tui_nlp.drawing.text import Look
 from tui_nlp.screens.desk import Desk
+from tui_nlp.screens.pacing import QUESTION, SLOW_LINE, Pacer
 
 DEPTHS = {"truecolor": "truecolor", "256": "256", "standard": "16", "windows": "16"}  # from Rich's names
+
+
+class Listener(Protocol):
+    def press(self, key: str) -> None: ...
+    def paste(self, text: str) -> None: ...
+    def click(self, x: int, y: int) -> None: ...
 
 
 def key_of(event: events.Key) -> str:
     """The desk's name for a key."""
     printable = event.character and event.character != " " and event.character.isprintable()
     return event.character if event.character and (printable or event.character == "\u3000") else event.key
+
+
+def deliver(event: Message, reader: Listener) -> None:
+    """Pass on a key, a paste or a use of the mouse."""
+    if isinstance(event, events.Key):
+        reader.press(key_of(event))
+    elif isinstance(event, events.Paste):
+        reader.paste(event.text)
+    elif isinstance(event, events.MouseDown):
+        reader.click(int(event.x), int(event.y))
+    elif isinstance(event, events.MouseScrollDown | events.MouseScrollUp):
+        reader.press("down" if isinstance(event, events.MouseScrollDown) else "up")
 
 
 @cache
@@ -56,7 +80,9 @@ class NlpApp(App[None], inherit_bindings=False):
         super().__init__(ansi_color=True)
         self.surface, self.desk, self.start = Surface(), Desk(self, look, dark), start
         self.depth = "none" if self.no_color else DEPTHS.get(self.console.color_system or "", "none")
+        self.pacer = Pacer(self.repaint, SLOW_LINE if "SSH_CONNECTION" in os.environ else math.inf)
         self._paint_due = False
+        self._leaving: asyncio.Task[None] | None = None
 
     def get_default_screen(self) -> Surface:
         return self.surface
@@ -68,21 +94,18 @@ class NlpApp(App[None], inherit_bindings=False):
 
     def on_unmount(self) -> None:
         self.desk.stop()
+        self.pacer.stop()
 
     def on_resize(self) -> None:
         self.repaint()
 
     async def on_event(self, event: events.Event) -> None:
         """Input goes straight to the desk: there are no widgets for it to bubble through."""
-        if isinstance(event, events.Key):
-            self.desk.press(key_of(event))
-        elif isinstance(event, events.Paste):
-            self.desk.paste(event.text)
-        elif isinstance(event, events.MouseDown):
-            self.desk.click(int(event.x), int(event.y))
-        elif isinstance(event, events.MouseScrollDown | events.MouseScrollUp):
-            self.desk.press("down" if isinstance(event, events.MouseScrollDown) else "up")
-        elif not isinstance(event, events.MouseEvent):
+        if isinstance(event, events.CursorPosition):
+            self.pacer.answered()
+        elif isinstance(event, events.Key | events.Paste | events.MouseEvent):
+            deliver(event, self.desk)
+        else:
             await super().on_event(event)
 
     def repaint(self) -> None:
@@ -92,7 +115,7 @@ class NlpApp(App[None], inherit_bindings=False):
 
     def _paint(self) -> None:
         self._paint_due = False
-        if not self.desk.pages:
+        if not self.desk.pages or self._leaving or not self.pacer.has_room():
             return
         surface, dark = self.surface, self.desk.dark
         before, canvas, inks = surface.canvas, self.desk.frame(*self.size), _styles(dark, self.depth)
@@ -103,11 +126,16 @@ class NlpApp(App[None], inherit_bindings=False):
             surface.refresh()
         elif self._driver and (changes := paint(canvas, before, dark, self.depth)):
             # Textual restates every colour for every run of text, which made a step five times larger.
-            self._driver.write(f"{changes}\x1b[{y + 1};{x + 1}H")
+            question = QUESTION * self.pacer.sent(len(changes.encode()))
+            self._driver.write(f"{changes}\x1b[{y + 1};{x + 1}H{question}")
             self._driver.flush()
 
     def copy(self, text: str) -> None:
         self.copy_to_clipboard(text)
 
     def leave(self) -> None:
-        self.exit()
+        async def leave_cleanly() -> None:
+            await self.pacer.settled()
+            self.exit()
+
+        self._leaving = self._leaving or asyncio.create_task(leave_cleanly())

@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING
 from tui_nlp.drawing.canvas import Pen
 from tui_nlp.drawing.text import width_of
 from tui_nlp.language import Text
+from tui_nlp.screens import say
 from tui_nlp.screens.page import Command
 
 if TYPE_CHECKING:
     from tui_nlp.screens.desk import Desk
 
+SMALLEST = (80, 24)
+ROOM_FOR_HINTS = 22
 KEY_NAMES = {"left": "←", "right": "→", "up": "↑", "down": "↓", "pageup": "PgUp", "pagedown": "PgDn", "escape": "Esc"}
 
 
@@ -33,7 +36,22 @@ def draw_header(pen: Pen, title: Text, details: Sequence[Text] = (), right: Text
             x = left.say(left.put(x, 0, " · ", "band"), 0, detail, "band")
 
 
-def draw_key_bar(desk: Desk, pen: Pen, commands: Sequence[Command]) -> None:
+def draw_too_small(pen: Pen) -> None:
+    text = say("too_small", width=pen.width, height=pen.height, least_width=SMALLEST[0], least_height=SMALLEST[1])
+    lines = pen.look.paragraphs(text, max(pen.width - 2, 2))
+    for y, line in enumerate(lines, max((pen.height - len(lines)) // 2, 0)):
+        pen.put((pen.width - width_of(line)) // 2, y, line)
+
+
+def draw_status(pen: Pen, wordings: Sequence[Text]) -> Pen:
+    """The first wording that leaves room for a few hints, at the right of the key bar. Returns the rest of the bar."""
+    if not wordings:
+        return pen
+    text = next((t for t in wordings if width_of(pen.look.say(t)) <= pen.width - ROOM_FOR_HINTS), wordings[-1])
+    return pen.within(0, 0, pen.within(0, 0, pen.width - 2).say_right(0, text, "heading") - 1)
+
+
+def draw_key_bar(desk: Desk | None, pen: Pen, commands: Sequence[Command]) -> None:
     """As many hints as fit, in order. The last, which leads to all the rest, always shows."""
     look = pen.look
     hints = [(c, look.say(c.shown or key_name(c.keys.split()[0])), look.say(c.hint)) for c in commands if c.hint]
@@ -43,7 +61,8 @@ def draw_key_bar(desk: Desk, pen: Pen, commands: Sequence[Command]) -> None:
     x = 2
     for command, key, hint in hints:
         end = pen.put(pen.put(x, 0, key, "accent") + 1, 0, hint, "muted")
-        desk.button(pen, x, 0, end - x, command.action)
+        if desk:
+            desk.button(pen, x, 0, end - x, command.action)
         x = end + gap
 
 

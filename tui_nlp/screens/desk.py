@@ -7,16 +7,18 @@ import contextlib
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from tui_nlp.drawing.canvas import Canvas, Pen
-from tui_nlp.drawing.text import Look, width_of
+from tui_nlp.drawing.text import Look
 from tui_nlp.errors import InputError
 from tui_nlp.language import Text
 from tui_nlp.screens import say
-from tui_nlp.screens.chrome import draw_key_bar
-from tui_nlp.screens.page import Command, Page
+from tui_nlp.screens.chrome import SMALLEST, draw_key_bar, draw_status, draw_too_small
+from tui_nlp.screens.page import Command, Fixture, Page
+from tui_nlp.screens.talk import say as say_of_talks
 from tui_nlp.steps.kinds import Origin
 
 if TYPE_CHECKING:
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-SMALLEST = (80, 24)
+ANNOUNCED = "accent"  # the ink of the only notices that a class sees
 PATIENCE = 0.08  # seconds that a key waits for its work before the screen says "working"
 
 
@@ -44,6 +46,8 @@ class Desk:
         self.host, self.look, self.dark = host, look, dark
         self.origin = Origin(folder)  # with no folder, nothing here reads, writes or lists a file
         self.pages: list[Page] = []
+        self.fixtures: list[Fixture] = []
+        self.talk_file: Path | None = None  # where screens are being added as stops
         self.progress: Progress | None = None  # only the user at this machine has any
         self.notice: tuple[Text, str] | None = None  # with its ink; it takes the key bar's place until the next key
         self.cursor: tuple[int, int] | None = None  # where text is being typed, for the input method's window
@@ -59,7 +63,13 @@ class Desk:
     def busy(self) -> bool:
         return self._job is not None
 
-    def open(self, page: Page) -> None:
+    @property
+    def public_pages(self) -> list[Page]:
+        """The pages that a class may see: all beneath the first private dialog."""
+        return list(takewhile(lambda page: page.public or not page.overlay, self.pages))
+
+    def open(self, page: Page, public: bool = False) -> None:
+        page.public |= public
         self.pages.append(page)
 
     def close(self, page: Page) -> None:
@@ -69,6 +79,10 @@ class Desk:
 
     def tell(self, text: Text) -> None:
         self.notice = (text, "chosen")
+
+    def announce(self, text: Text) -> None:
+        """Tell the reader, and any class that follows."""
+        self.notice = (text, ANNOUNCED)
 
     def warn(self, text: Text) -> None:
         self.notice = (text, "at_risk")
@@ -81,6 +95,12 @@ class Desk:
         if self.page.typing:
             return own
         overlay = self.page.overlay
+        if not overlay:
+            for fixture in self.fixtures:
+                own = fixture.amend(own)
+            if self.origin.folder and len(self.pages) > 1:
+                own.append(Command("A", say_of_talks("add.now"), lambda: self._add_to_talk(captioned=False)))
+                own.append(Command("ctrl+t", say_of_talks("add.captioned"), lambda: self._add_to_talk(captioned=True)))
         return [
             *own,
             Command("?", say("command.keys"), lambda: self.open(KeyHelp(self)), "" if overlay else say("hint.keys")),
@@ -89,6 +109,11 @@ class Desk:
             Command("T", say("command.theme"), self._switch_theme),
             Command("q", say("command.quit"), self.page.close if overlay else self.host.leave),
         ]
+
+    def _add_to_talk(self, captioned: bool) -> None:
+        from tui_nlp.screens.talk.adding import add_screen
+
+        add_screen(self, captioned)
 
     def switch_language(self) -> None:
         self.look = self.look._replace(language="zh" if self.look.language == "en" else "en")
@@ -102,26 +127,27 @@ class Desk:
             self.host.leave()
         elif self._job is None:
             command = next((command for command in self.commands() if key in command.keys.split()), None)
-            self._act(command.action if command else lambda: self.page.press(key))
+            self.act(command.action if command else lambda: self.page.press(key))
         elif key == "escape":
             self._job = None
-            self._act(lambda: self.warn(say("cancelled")))
+            self.act(lambda: self.warn(say("cancelled")))
 
     def paste(self, text: str) -> None:
         if self._job is None:
-            self._act(lambda: self.page.paste(text))
+            self.act(lambda: self.page.paste(text))
 
     def click(self, x: int, y: int) -> None:
         for row, columns, action in reversed(self._buttons):
             if row == y and x in columns and self._job is None:
-                self._act(action)
+                self.act(action)
                 return
 
     def button(self, pen: Pen, x: int, y: int, width: int, action: Callable[[], object]) -> None:
         """Make some cells of this frame clickable."""
         self._buttons.append((pen.y + y, range(pen.x + x, pen.x + x + width), action))
 
-    def _act(self, action: Callable[[], object]) -> None:
+    def act(self, action: Callable[[], object]) -> None:
+        """Do something as a key would: show any refusal, and draw again."""
         self.notice = None
         try:
             action()
@@ -155,7 +181,7 @@ class Desk:
 
         def finish_late() -> None:
             if self._job is future:
-                self._act(finish)
+                self.act(finish)
 
         def finish() -> None:
             self._job = None
@@ -190,24 +216,41 @@ class Desk:
         if self.progress:
             self.page.note_progress()
         self.host.repaint()
+        for fixture in self.fixtures:
+            fixture.changed()
 
     def frame(self, width: int, height: int) -> Canvas:
         canvas = Canvas(width, height, self.look)
-        pen, self.cursor = canvas.pen(), None
+        pen, self.cursor, self._buttons = canvas.pen(), None, []
         if width < SMALLEST[0] or height < SMALLEST[1]:
-            self._buttons = []
-            text = say("too_small", width=width, height=height, least_width=SMALLEST[0], least_height=SMALLEST[1])
-            lines = self.look.paragraphs(text, max(width - 2, 2))
-            for y, line in enumerate(lines, max((height - len(lines)) // 2, 0)):
-                pen.put((width - width_of(line)) // 2, y, line)
+            draw_too_small(pen)
             return canvas
-        first = max(index for index, page in enumerate(self.pages) if not page.overlay)
-        for page in self.pages[first:]:
-            self._buttons, self.cursor = [], None
-            page.draw(pen.within(0, 0, None, height - 1))
+        self._draw(pen, self.pages, public=False)
         notice = (say("working"), "at_risk") if self._job else self.notice
         if notice:
             pen.say(2, height - 1, *notice)
         else:
-            draw_key_bar(self, pen.within(0, height - 1), self.commands())
+            status = [wording for fixture in self.fixtures for wording in fixture.status()]
+            draw_key_bar(self, draw_status(pen.within(0, height - 1), status), self.commands())
         return canvas
+
+    def public_frame(self, width: int, height: int, look: Look) -> Canvas:
+        """What a follower sees, with the last row left blank. Drawing it changes nothing here."""
+        canvas, own = Canvas(width, height, look), (self._buttons, self.cursor)
+        try:
+            self._draw(canvas.pen(), [page.twin() for page in self.public_pages], public=True)
+        finally:
+            self._buttons, self.cursor = own
+        return canvas
+
+    def _draw(self, pen: Pen, pages: list[Page], public: bool) -> None:
+        strip = [row for fixture in self.fixtures for row in fixture.strip(pen.look, pen.width, public)]
+        del strip[pen.height // 3 :]
+        room = pen.height - 1 - len(strip)
+        first = max(index for index, page in enumerate(pages) if not page.overlay)
+        for page in pages[first:]:
+            self._buttons, self.cursor = [], None
+            page.draw(pen.within(0, 0, None, room))
+        for y, (label, line, ink) in enumerate(strip, room):
+            pen.fill(y, "band")
+            pen.say(pen.say(2, y, label, "band.accent"), y, line, ink)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from tui_nlp.drawing.canvas import Pen
+from tui_nlp.drawing.text import Look
 from tui_nlp.language import Text
 
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ class Command(NamedTuple):
 class Page(ABC):
     overlay = False  # whether the page beneath shows around it
     typing = False  # whether letters are text here, not commands
+    public = False  # whether a class sees this overlay; most name files or hold what is being typed
 
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
@@ -53,3 +56,29 @@ class Page(ABC):
 
     def close(self) -> None:
         self.desk.close(self)
+
+    def twin(self) -> Self:
+        """A copy to draw at another size, since drawing moves scroll positions to fit."""
+        twin = copy.copy(self)
+        if viewports := vars(self).get("viewports"):
+            vars(twin)["viewports"] = {panel: copy.copy(viewport) for panel, viewport in viewports.items()}
+        return twin
+
+
+class Fixture:
+    """Something that stays on a desk whichever page is open: a talk, or a class that follows."""
+
+    def amend(self, commands: list[Command]) -> list[Command]:
+        """A full page's commands, with this fixture's own."""
+        return commands
+
+    def strip(self, look: Look, width: int, public: bool) -> list[tuple[Text, Text, str]]:
+        """Rows to show above the key bar: a label, a line and its ink. A `public` screen is a follower's."""
+        return []
+
+    def status(self) -> Sequence[Text]:
+        """Words for the right of the key bar, the longest wording first."""
+        return ()
+
+    def changed(self) -> None:
+        """The desk has something new to show."""

@@ -15,9 +15,10 @@ from tui_nlp.screens.dialogs.fetching import Fetching
 from tui_nlp.screens.dialogs.menu import Entry, Menu
 from tui_nlp.screens.home import open_problem
 from tui_nlp.screens.page import Command
+from tui_nlp.screens.talk.playing import play
 from tui_nlp.steps.kinds import File
 from tui_nlp.steps.problem import Problem
-from tui_nlp.steps.problem_file import read_problem
+from tui_nlp.talks.talk import Talk, read_talk_or_problem
 
 MOST_FILES = 2_000
 
@@ -75,7 +76,8 @@ class FileChooser(Menu):
 
     def _open(self, name: str) -> None:
         if name.lower().endswith(".toml"):
-            open_problem(self.desk, read_problem(Path(name).expanduser(), lessons.find_lesson))
+            found = read_talk_or_problem(Path(name).expanduser())
+            play(self.desk, found) if isinstance(found, Talk) else open_problem(self.desk, found)
         elif self.current:
             self._choose_use(self.current, name)
         else:

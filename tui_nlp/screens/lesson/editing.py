@@ -104,4 +104,4 @@ def choose_example(page: LessonPage) -> None:
     entries += [Entry(say("examples.title")), *(entry(name, f"example.{name}") for name in lesson.card.examples)]
     if page.own_input:
         entries.append(Entry(say("examples.own"), partial(load, page.own_input)))
-    desk.open(Menu(desk, say("command.examples"), entries))
+    desk.open(Menu(desk, say("command.examples"), entries), public=True)

@@ -29,9 +29,8 @@ def offer(page: LessonPage) -> None:
     for knob in {knob.fork[:3]: knob for knob in knobs}.values():
         entries.append(Entry(say("fork.change", name=knob.label), partial(turn, page, knob), _now(knob)))
     if entries:
-        page.desk.open(
-            Menu(page.desk, step.decision.question if step.decision else say("fork.title"), entries, low=True)
-        )
+        title = step.decision.question if step.decision else say("fork.title")
+        page.desk.open(Menu(page.desk, title, entries, low=True), public=True)
     else:
         page.desk.warn(say("fork.nothing"))
 

@@ -160,7 +160,8 @@ class LessonPage(Page):
         lesson = self.problem.lesson
         parts: list[tuple[Text, str]] = [(lesson.card.question, "accent"), (lesson.say("intro"), "plain")]
         parts += [(say("limits"), "heading"), (lesson.say("limits"), "plain")]
-        self.desk.open(Reading(self.desk, lesson.card.title, parts + [(text, "at_risk") for text in self._remarks()]))
+        parts += [(text, "at_risk") for text in self._remarks()]
+        self.desk.open(Reading(self.desk, lesson.card.title, parts), public=True)
 
     def _open_file(self) -> None:
         from tui_nlp.screens.dialogs.opening import FileChooser

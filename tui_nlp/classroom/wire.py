@@ -1,0 +1,74 @@
+"""What passes between the server and a guest's process: a JSON list a line, whose first item names it."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any
+
+from tui_nlp.formats.data import Data
+from tui_nlp.language import LANGUAGES, Bilingual, Text, render
+from tui_nlp.lessons import find_lesson
+from tui_nlp.steps.forks import Fork
+from tui_nlp.steps.kinds import Origin
+from tui_nlp.steps.problem import Problem
+from tui_nlp.talks.talk import Stop, Talk
+
+LONGEST_LINE = 64 * 2**20
+
+
+def encoded(*message: object) -> bytes:
+    return json.dumps(message).encode() + b"\n"
+
+
+def pack_text(text: Text) -> list[str]:
+    return [render(text, language) for language in LANGUAGES]
+
+
+def unpack_text(packed: list[str]) -> Text:
+    return Bilingual(*packed) if any(packed) else ""
+
+
+def pack_problem(problem: Problem) -> dict[str, Any]:
+    """A problem without its `answer`. Its files are named apart from its other values, which can name none."""
+    settings, values, files = problem.lesson.settings, {}, {}
+    for name, value in problem.values.items():
+        if isinstance(value, Data) and value.path:
+            files[name] = [value.name, str(value.path), value.encoding, value.stamp]
+        else:
+            values[name] = settings[name].kind.write(value, Path())
+    place = {"forks": problem.forks, "step": problem.step, "example": problem.example}
+    return {"lesson": problem.lesson.card.name, "values": values, "files": files, **place}
+
+
+def unpack_problem(packed: dict[str, Any]) -> Problem:
+    lesson = find_lesson(packed["lesson"])
+    values = {name: lesson.settings[name].kind.read(raw, Origin(None)) for name, raw in packed["values"].items()}
+    for name, (title, path, encoding, stamp) in packed["files"].items():
+        data = Data(title, Path(path), None, encoding, tuple(stamp))
+        values[name] = dataclasses.replace(data, by_name=True)  # so forms show its name, not where the host keeps it
+    forks = tuple(Fork(step, change, tuple(target), value) for step, change, target, value in packed["forks"])
+    return Problem(lesson, values, forks, packed["step"], example=packed["example"])
+
+
+def pack_talk(talk: Talk) -> dict[str, Any]:
+    """A talk without its private notes, which never leave the server."""
+    stops = [
+        [
+            pack_problem(stop.problem),
+            pack_text(stop.caption),
+            None if stop.vote is None else pack_text(stop.vote),
+            stop.view,
+        ]
+        for stop in talk.stops
+    ]
+    return {"title": pack_text(talk.title), "stops": stops}
+
+
+def unpack_talk(packed: dict[str, Any]) -> Talk:
+    stops = [
+        Stop(unpack_problem(problem), unpack_text(caption), "", vote and unpack_text(vote), view)
+        for problem, caption, vote, view in packed["stops"]
+    ]
+    return Talk(unpack_text(packed["title"]), stops)

@@ -1,0 +1,58 @@
+"""`tui-nlp serve`: presenting while a class follows over SSH."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tui_nlp.classroom import say
+from tui_nlp.cli.terminal import current_reader, look_options, on_terminal
+from tui_nlp.errors import InputError
+
+FILE = click.Path(path_type=Path, readable=False)
+COUNT = click.IntRange(1, 5_000)
+
+
+@look_options
+@click.command("serve")
+@click.argument("talk", type=FILE, required=False)
+@click.option("--host", default="127.0.0.1", show_default=True, help="Listen here; 0.0.0.0 lets other machines in.")
+@click.option("--port", type=click.IntRange(0, 65_535), metavar="N", default=2222, help="Default 2222; 0 is any.")
+@click.option("--code", envvar="TUI_NLP_CODE", show_envvar=True, help="The guests' password; by default a random one.")
+@click.option("--address", metavar="NAME", help="This machine's name or address, as the join line should give it.")
+@click.option("--headless", is_flag=True, help="Serve for self-study, with no presenter in this terminal.")
+@click.option("--presenter-keys", type=FILE, metavar="FILE", help="With --headless: public keys that may present.")
+@click.option("--host-key", type=FILE, metavar="FILE", help="Keep the host key here, not in the user's state folder.")
+@click.option("--max-guests", type=COUNT, metavar="N", default=500, help="Guests at once (default 500).")
+@click.option("--max-alone", type=COUNT, metavar="N", default=100, help="Guests working alone at once (default 100).")
+@click.option("--encoding", metavar="NAME", help="The encoding of the talk's files.")
+def command(talk: Path | None, headless: bool, encoding: str | None, **settings: Any) -> None:
+    """Present a talk, a problem or the course while guests follow over SSH."""
+    if os.name != "posix":
+        raise InputError(say("error.needs_posix"))
+    if settings["presenter_keys"] and not headless:
+        raise InputError(say("error.keys_need_headless"))
+    from tui_nlp.talks.talk import read_talk
+
+    stops = read_talk(talk, encoding) if talk else None
+    if not headless:
+        from tui_nlp.cli.screen import take_keyboard
+
+        if not on_terminal():
+            raise InputError(say("error.needs_terminal"))
+        take_keyboard()
+    import asyncio
+
+    from tui_nlp.classroom.running import present_here, serve_headless
+    from tui_nlp.classroom.server import Settings
+
+    settings["host"] = settings["host"].strip() or "127.0.0.1"  # an empty host would mean every address
+    reader, wanted = current_reader(), Settings(**settings)
+    if headless:
+        asyncio.run(serve_headless(wanted, reader.look, stops))
+    else:
+        sys.exit(asyncio.run(present_here(wanted, reader.look, reader.dark, stops)))
