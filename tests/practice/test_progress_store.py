@@ -20,7 +20,7 @@ from tui_nlp.steps.problem_file import example_problem
 VERSION_1 = """{"version": 1, "last": "bpe", "answers": {"bpe/first-merge": true, "retired/question": false},
 "lessons": {"bpe": {"finished": true, "problems": 2, "right": 7, "asked": 9, "level": 1},
             "retired": {"finished": false, "problems": 0, "right": 0, "asked": 0, "level": 0}},
-"places": {"bpe": {"step": 2, "example": "",
+"own": {}, "places": {"bpe": {"step": 2, "example": "",
                    "problem": {"lesson": "bpe", "version": 1, "word_counts": {"hat": 5}, "merges": 2}}}}"""
 WRITER = """
 import sys, pathlib

@@ -1,5 +1,6 @@
 """The map, continuing, reviews and the glossary, by pressing keys."""
 
+import random
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from tui_nlp.practice.progress.store import Progress
 from tui_nlp.practice.review import review_of
 from tui_nlp.screens.course.preview import PREVIEWS
 from tui_nlp.screens.home import home_of, open_lesson, open_review, show_run
+from tui_nlp.screens.lesson.page import LessonPage
 
 
 @pytest.fixture
@@ -53,6 +55,10 @@ async def test_continue_returns_to_the_input_the_fork_and_the_step(launch):
     assert "Continue ▸ Byte-pair encoding · your own input · step 2 · 1 fork" in seat.text
     assert await seat.press("down c") == left
     assert "forked" not in await seat.press("escape n")
+    seat = launch()
+    show(seat, "bpe")
+    assert "Your own input" in await seat.press("x pagedown pagedown")
+    assert await seat.press("enter") == left
 
 
 async def test_each_lesson_keeps_its_place_and_its_marks(launch):
@@ -191,6 +197,41 @@ async def test_the_glossary_is_searched_in_either_language_and_leads_to_the_less
     await seat.press("ctrl+p")
     assert "English and Chinese" in await seat.type("术语表")
     assert "step 0 of" in await seat.press("escape")
+
+
+async def test_no_key_or_click_breaks_the_course(launch):
+    seat, chance = launch(), random.Random(1)
+    keys = [
+        "up",
+        "down",
+        "down",
+        "pageup",
+        "pagedown",
+        "home",
+        "end",
+        "enter",
+        "enter",
+        "escape",
+        "tab",
+        "shift+tab",
+        "ctrl+r",
+        "r",
+        "/",
+        "a",
+        "L",
+        "1",
+        "2",
+        "3",
+        "4",
+        "猫",
+    ]
+    for _ in range(400):
+        seat.size = chance.choice([(80, 24), (140, 40), (111, 25)])
+        await seat.press(chance.choice(keys))
+        seat.desk.click(chance.randrange(80), chance.randrange(23))
+        if any(isinstance(page, LessonPage) for page in seat.desk.pages):  # lessons have a monkey of their own
+            del seat.desk.pages[1:]
+    assert seat.desk.progress.record.answers
 
 
 def test_the_real_app_continues_after_a_kill(tmp_path):

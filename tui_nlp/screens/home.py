@@ -175,6 +175,7 @@ def show_run(desk: Desk, problem: Problem, run: Run) -> None:
         page.replace(problem, run)
     else:
         page = home.visited[card.name] = LessonPage(desk, problem, run)
+        page.own_input = desk.progress.own_input(card.name) if desk.progress else None
     home.outline.select(card)
     desk.pages[1:] = [page]
     page.note_progress()

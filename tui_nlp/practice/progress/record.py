@@ -40,6 +40,7 @@ class Record(NamedTuple):
     places: Mapping[str, Place] = {}
     answers: Mapping[str, bool] = {}  # whether each review question was right when it was last answered
     last: str = ""  # the lesson to continue
+    own: Mapping[str, Place] = {}  # the last place that was not an example, which opening an example must not lose
 
     def plus(self, later: Record) -> Record:
         added = {name: self.lessons.get(name, Done()).plus(done) for name, done in later.lessons.items()}
@@ -48,6 +49,7 @@ class Record(NamedTuple):
             {**self.places, **later.places},
             {**self.answers, **later.answers},
             later.last or self.last,
+            {**self.own, **later.own},
         )
 
 
@@ -57,8 +59,8 @@ class NewerError(Exception):
 
 def to_json(record: Record) -> str:
     rows = {
-        "lessons": {name: done._asdict() for name, done in record.lessons.items()},
-        "places": {name: place._asdict() for name, place in record.places.items()},
+        part: {name: row._asdict() for name, row in getattr(record, part).items()}
+        for part in ("lessons", "places", "own")
     }
     return json.dumps({"version": VERSION, **record._asdict(), **rows}, default=str) + "\n"
 
@@ -74,6 +76,7 @@ def from_json(raw: bytes) -> Record:
             {name: _row(Place, row) for name, row in table["places"].items()},
             {name: _typed(right, bool) for name, right in table["answers"].items()},
             _typed(table["last"], str),
+            {name: _row(Place, row) for name, row in table["own"].items()},
         )
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(error) from None

@@ -57,7 +57,8 @@ class Progress:
             return
         name, place = problem.lesson.card.name, place._replace(step=step)
         self._seen = (problem, place, at_end)
-        self._add(Record({name: Done(at_end)}, {name: place}, last=name))
+        own = {name: place} if place.problem and not place.example else {}
+        self._add(Record({name: Done(at_end)}, {name: place}, last=name, own=own))
 
     def practised(self, lesson: str, right: int, asked: int, level: int | None) -> None:
         """Note a finished problem; `level` is None unless it was a fresh one."""
@@ -68,7 +69,16 @@ class Progress:
 
     def left_off(self, lesson: str) -> Problem:
         """The problem on which a lesson was left, or an `InputError` if, say, its file has gone."""
-        place = self.record.places[lesson]
+        return self._problem(lesson, self.record.places[lesson])
+
+    def own_input(self, lesson: str) -> Problem | None:
+        """What the user last entered in a lesson, if it can still be read."""
+        try:
+            return self._problem(lesson, self.record.own.get(lesson, Place()))
+        except InputError:
+            return None
+
+    def _problem(self, lesson: str, place: Place) -> Problem:
         if not place.problem:
             raise InputError(say("too_large"))
         problem = problem_from_table({**place.problem, "lesson": lesson}, lessons.find_lesson, Origin(self._root))

@@ -53,11 +53,12 @@ def _draw_lesson(desk: Desk, pen: Pen, card: Card) -> None:
         pen.say(1, y, say("map.needs_nothing"), "muted")
     if desk.progress and card.name not in record.lessons:
         y += 1
-        pen.say(1, y, say("stage.none"), "muted")
+        pen.say(1, y, say("stage.not_opened"), "muted")
     elif desk.progress:
         y, x = y + 1, 1
         for stage, done in stages(record, card.name).items():
-            x = pen.say(draw_stage(pen, x, y, done) + 1, y, say(f"stage.{stage}"), "plain" if done else "muted") + 2
+            label = say(f"stage.{stage}" if done else f"stage.not_{stage}")
+            x = pen.say(draw_stage(pen, x, y, done) + 1, y, label, "plain" if done else "muted") + 2
         if (work := record.lessons.get(card.name)) and work.problems:
             tally = say("stage.tally", problems=work.problems, right=work.right, asked=work.asked)
             level = (say("stage.level", level=work.level),) if work.level else ()

@@ -128,7 +128,7 @@ class Outline:
                 text = f"{'✓ ' * (right == count)}{right}/{count} "
                 pen.say_right(0, text, ink or ("chosen" if right == count else "muted"))
         else:
-            pen.say(1, 0, say("glossary.title"), ink or "accent")
+            pen.say(pen.put(3, 0, "/ ", ink or "accent"), 0, say("glossary.title"), ink or "plain")
 
 
 def _chapter_of(row: Stop | str | None) -> str:
