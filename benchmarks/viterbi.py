@@ -1,6 +1,7 @@
 """Viterbi and the tagger against hmmlearn: `python -m benchmarks.viterbi`."""
 
 import json
+import logging
 import sys
 import tempfile
 import time
@@ -48,7 +49,7 @@ cpu_seconds = partial(seconds, repeats=7, clock=time.process_time)
 
 
 def peer_of(model: Tables, **options: float) -> CategoricalHMM:
-    peer = CategoricalHMM(len(model.start), init_params="", **options)
+    peer = CategoricalHMM(len(model.start), n_features=model.emission.shape[1], init_params="", **options)
     peer.startprob_, peer.transmat_, peer.emissionprob_ = model
     return peer
 
@@ -66,9 +67,10 @@ def engines(path: Path) -> str:
         return best_paths(*scores, np.tile(lengths, times), observations=np.tile(seen, times)).states
 
     theirs = partial(peer.predict, seen[:, None], lengths)
-    report(f"Viterbi, {len(seen):,} words, engine", cpu_seconds(ours), "hmmlearn", cpu_seconds(theirs), 3)
+    our_time, their_time = np.min([[cpu_seconds(job, repeats=2) for job in (ours, theirs)] for _ in range(8)], axis=0)
+    report(f"Viterbi, {len(seen):,} words, engine", our_time, "hmmlearn", their_time, 3)
     print(f"  words tagged differently: {np.count_nonzero(ours() != theirs())}")
-    print(f"  ten times the words: {cpu_seconds(lambda: ours(10), repeats=2) / cpu_seconds(ours):.1f}× the time")
+    print(f"  ten times the words: {cpu_seconds(lambda: ours(10), repeats=2) / our_time:.1f}× the time")
     part = seen[:1000]
     learning = cpu_seconds(lambda: list(islice(baum_welch(model, part), 5)), repeats=2)
     fitting = cpu_seconds(lambda: peer_of(model, n_iter=5, tol=0).fit(part[:, None]), repeats=2)
@@ -88,9 +90,8 @@ def commands(path: Path, test: Path) -> None:
         small, large = (
             whole_command(*TUI_NLP, "viterbi", "--train", f, "--test", f, "--result") for f in (test, larger)
         )
-    print(
-        f"  ten times the files: {small.cpu_seconds:.2f} to {large.cpu_seconds:.2f} s, {small.megabytes:.0f} to {large.megabytes:.0f} MB"
-    )
+    for name, usage in (("the test file", small), ("ten times that", large)):
+        print(f"  trained and tested on {name}: {usage.cpu_seconds:.2f} s, {usage.megabytes:.0f} MB")
 
 
 def screen(path: Path, words: str) -> None:
@@ -110,6 +111,7 @@ def screen(path: Path, words: str) -> None:
 
 
 if __name__ == "__main__":
+    logging.disable()  # hmmlearn warns of a small sample at every fit
     treebank = corpus("ud/en_ewt-ud-train.conllu")
     commands(treebank, corpus("ud/en_ewt-ud-dev.conllu"))
     screen(treebank, engines(treebank))

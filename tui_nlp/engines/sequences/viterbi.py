@@ -14,7 +14,8 @@ Scores: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 
 TIE = 1e-9  # log scores this close are equal: 0.2 × 0.6 ties with 0.3 × 0.4, however each was rounded
-BATCH_CELLS = 150_000  # candidates weighed at once, few enough to stay in the processor's cache
+BATCH_CELLS = 200_000  # candidates weighed at once, few enough to stay in the processor's cache
+BUFFER = 128  # with its usual, larger buffer, numpy copies what it broadcasts, and `fill` takes twice as long
 
 
 class Trellis(NamedTuple):
@@ -114,10 +115,13 @@ def best_paths(
     if (lengths < 0).any() or lengths.sum() != len(rows) or ((rows < 0) | (rows >= len(emission))).any():
         raise ValueError("the lengths must add up to the number of tokens, and each token needs a row of emission")
     states, scores = np.empty(len(rows), np.intp), np.zeros(len(lengths))
-    for sentences, tokens in batches(lengths, max(BATCH_CELLS // transition.size, 1)):
-        delta = fill(start, transition, [emission.take(rows[column], axis=0).T for column in tokens])
-        states[np.concatenate(tokens)] = np.concatenate(backtrace(delta, transition, end))
-        scores[sentences] = (_last_columns(delta) + end[:, None]).max(axis=0)
+    table = np.ascontiguousarray(emission)
+    with np.errstate():  # which puts the buffer size back afterwards
+        np.setbufsize(BUFFER)
+        for sentences, tokens in batches(lengths, max(BATCH_CELLS // transition.size, 1)):
+            delta = fill(start, transition, [table.take(rows[column], axis=0).T for column in tokens])
+            states[np.concatenate(tokens)] = np.concatenate(backtrace(delta, transition, end))
+            scores[sentences] = (_last_columns(delta) + end[:, None]).max(axis=0)
     states[np.repeat(scores == -np.inf, lengths)] = -1
     return Paths(states, scores)
 
