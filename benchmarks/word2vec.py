@@ -67,16 +67,14 @@ def english(folder: Path) -> None:
         name = f"gensim, {workers} worker(s)"
         report("english-3m: engine", ours, name, json.loads(peers[workers].output)[0], target)
         report("english-3m: whole command", whole.seconds, name, peers[workers].seconds)
-    print(
-        f"ten times the text: {small.seconds:.1f} → {whole.seconds:.1f} s, {small.megabytes:.0f} → {whole.megabytes:.0f} MB"
-    )
+    growth = f"{small.seconds:.1f} → {whole.seconds:.1f} s, {small.megabytes:.0f} → {whole.megabytes:.0f} MB"
+    print(f"ten times the text: {growth}")
     problem = Problem(find_lesson("word2vec")).with_options({"train": str(path)}, Origin())
     responsiveness(problem)
     for test, theirs in zip(tests, json.loads(peers[1].output)[1:], strict=True):
         score = problem.with_options({"test": str(test)}, Origin()).run().result()["spearman"]
-        print(
-            f"{test.name}: {score:.3f}, gensim {theirs:.3f}  within 0.03: {'met' if score > theirs - 0.03 else 'MISSED'}"
-        )
+        verdict = "met" if score > theirs - 0.03 else "MISSED"
+        print(f"{test.name}: {score:.3f}, gensim {theirs:.3f}  target no more than 0.03 below: {verdict}")
 
 
 def responsiveness(problem: Problem) -> None:

@@ -11,6 +11,7 @@ from tui_nlp.export.text import step_lines
 from tui_nlp.formats.data import Data
 from tui_nlp.formats.word_vectors.questions import read_questions
 from tui_nlp.lessons.word2vec import prose, trainer
+from tui_nlp.practice.marking import Verdict, mark_work
 from tui_nlp.steps.kinds import Origin
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -288,3 +289,24 @@ def test_odd_input_still_shows_every_step(options):
     run = run_of(**options)
     assert run.result()
     assert all(shown(run, index, language) for index in range(len(run)) for language in ("en", "zh"))
+
+
+def marked(example, **answer):
+    return mark_work(problem_of("word2vec", example=example, answer=answer))
+
+
+def test_the_result_is_a_right_answer():
+    assert marked("repeated-negative", **run_of(example="repeated-negative").result()).first_error is None
+
+
+def test_moving_the_context_vectors_first_is_named():
+    assert marked("one-update", centre_after=[1.13392, 0.707136]).slip == "moved-first"
+
+
+def test_a_repeated_negative_applied_once_is_named():
+    assert marked("repeated-negative", context_after=["", [-0.518912, -0.00945587]]).slip == "repeat-once"
+
+
+def test_a_step_that_follows_from_a_wrong_gradient_gets_credit():
+    marks = marked("one-update", grad_centre=[-0.0877, 0.236], centre_after=[1.044, 0.382])
+    assert (marks.slip, [mark.verdict for mark in marks.marks]) == ("gradient-sign", [Verdict.WRONG, Verdict.FOLLOWS])

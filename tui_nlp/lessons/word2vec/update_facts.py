@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 
 import numpy as np
 
@@ -103,7 +104,8 @@ class UpdateFacts(Run):
 
     def _why_grad_v(self, ref: Ref) -> Fact:
         pulls = (self.term("error", draw) * self.term("u", 0, row) for draw, row in enumerate(self.draws))
-        return Fact(ref, "∂L/∂v", as_value(self.update.grad_centre), apply("+", *pulls), "Σ e × u")
+        total = reduce(add, pulls) if len(self.draws) <= 3 else apply("+", *pulls)  # by hand, two are added at a time
+        return Fact(ref, "∂L/∂v", as_value(self.update.grad_centre), total, "Σ e × u")
 
     def _why_grad_u(self, ref: Ref, row: int) -> Fact:
         fact = Fact(ref, f"∂L/∂u({self.context_words[row]})", as_value(self.update.grad_context[row]))

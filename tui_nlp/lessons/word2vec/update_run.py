@@ -90,7 +90,7 @@ class UpdateRun(UpdateFacts):
         return [index for index, kind in enumerate(kinds) if not index or kind != kinds[index - 1]]
 
     def result(self) -> dict[str, Any]:
-        names = ("sigmoids", "loss", "grad_centre", "grad_context", "centre_after", "context_after")
+        names = ("scores", "sigmoids", "loss", "errors", "grad_centre", "grad_context", "centre_after", "context_after")
         return {name: np.asarray(getattr(self.update, name)).tolist() for name in names} | {
             "loss_after": self.after.loss
         }
@@ -213,7 +213,7 @@ class UpdateRun(UpdateFacts):
         labels = [Cell(f"v({self.centre_word})", tint=0)]
         labels += [Cell(f"u({word})", tint=self.tint(row)) for row, word in enumerate(self.context_words)]
         columns = [Cell(say(f"column.{name}")) for name in ("before", "gradient", "after")]
-        return Table(say("title.vectors"), columns, labels, rows, (focus, 0), 19, least_rows=4)
+        return Table(say("title.vectors", rate=self.rate().value), columns, labels, rows, (focus, 0), 19, least_rows=4)
 
     def beside(self, index: int) -> Picture:
         """Each σ before the update, and after."""
