@@ -1,5 +1,6 @@
 """Viterbi and the tagger against hmmlearn: `python -m benchmarks.viterbi`."""
 
+import gc
 import json
 import logging
 import sys
@@ -96,6 +97,7 @@ def commands(path: Path, test: Path) -> None:
 
 def screen(path: Path, words: str) -> None:
     lesson = find_lesson("viterbi")
+    gc.freeze()  # or a collection would be timed walking scikit-learn's objects, which the app never loads
     for method in ("viterbi", "forward"):
         options = {"train": str(path), "observations": words.split(" "), "method": method}
         problem = Problem(lesson).with_options(options, Origin())

@@ -116,7 +116,10 @@ class CountingRun(Run):
         emitted: Callable[[int, int], Cell],
         places: Sequence[tuple[int, int]] = ((0, 0), (0, 0)),
     ) -> Row:
-        states, width = self.hmm.states, 0 if self.parameters.width == 0 else 6
+        states, width = (
+            self.hmm.states,
+            len(f"{self.hmm.tagger.counts.emission.sum():,}") if self.parameters.width else 0,
+        )
         return Row(
             matrix(say("count.moves"), [START_COLUMN, *states], states, move, places[0], width),
             matrix(say("count.emissions"), words, states, emitted, places[1], width),

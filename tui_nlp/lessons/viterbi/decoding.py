@@ -20,6 +20,8 @@ class DecodingRun(TrellisRun):
         moves: list[Ref] = []
         if scene.filling:
             moves = [("transition", i, scene.state) for i in scene.sources] if scene.t else [("start", scene.state)]
+        elif scene.phase == "back":
+            moves = [("transition", scene.state, scene.traced(scene.t + 1) or 0)]
         emission = (scene.t, scene.state) if scene.filling else None
         return self.parameters.around(Row(scene.delta(), Extra(scene.psi())), self.below(scene), moves, emission)
 

@@ -85,7 +85,7 @@ class LearningRun(Run):
         n, expecting = divmod(index, 2)
         entry = self._most_changed(n - 1 + expecting) if index else None
         kind = "expected" if expecting else "model"
-        picture = Column(self._tables(kind, n, entry), Row(self._states(n), self._curve([self._series(n)], n)))
+        picture = Column(Row(self._tables(kind, n, entry), self._curve([self._series(n)], n)), self._states(n))
         knobs = self.lattice.knobs(0, ("transition", 0, 0), ("emission", 0, 0))
         if index and not expecting:
             anchor = Anchor(engine.maximise, "model", lambda: engine.maximise(self.rounds[n - 1].expected))
@@ -112,7 +112,7 @@ class LearningRun(Run):
         key = "em.maximise" if after - before > SETTLED else "em.settled"
         return say(key, n=n, ratio=ratio(after - before), likelihood=after)
 
-    def _tables(self, kind: str, n: int, active: Ref | None) -> Row:
+    def _tables(self, kind: str, n: int, active: Ref | None) -> Column:
         tables, states = getattr(self.rounds[n], kind), self.lattice.states
 
         def cell(entry: Ref) -> Cell:
@@ -122,7 +122,7 @@ class LearningRun(Run):
 
         titles = ("table.moves", "table.emissions") if kind == "model" else ("em.moves", "em.emissions")
         focus, width = (int(active[1]), int(active[2])) if active else (0, 0), len(str(self.lattice.length)) + 4
-        return Row(
+        return Column(
             matrix(
                 say(titles[0]), [START_COLUMN, *states], states, lambda *at: cell(move_at(*at)), (focus[0], 0), width
             ),

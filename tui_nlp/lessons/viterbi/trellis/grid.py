@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from unicodedata import east_asian_width
 
 import numpy as np
 
@@ -25,7 +26,9 @@ class Grid:
         finite = np.sort(scores[scores > -np.inf])
         sample = finite[:: max(len(finite) // SAMPLE, 1)]
         self.width = max((len(render(lattice.cell(score).content)) for score in sample), default=2)
-        self.name_width = max(map(len, lattice.states))
+        if len(sample) < len(finite) and not lattice.logs:  # the sample may have missed the widest
+            self.width = len("1.23e-100" if finite[0] < math.log(1e-99) else "1.23e-10")
+        self.name_width = max(sum(1 + (east_asian_width(c) in "WF") for c in name) for name in lattice.states)
         few = len(lattice.states) <= FEW_STATES
         self.most_candidates = len(lattice.states) if few else max(int((scores > -np.inf).sum(axis=1).max()), 2)
 
@@ -63,7 +66,7 @@ class Grid:
     def _quiet(self, cell: Cell, t: int, state: int) -> Cell:
         """Among many states, most cannot emit a given word. Their zeros are left blank, so that the rest stand out."""
         empty = cell.role in (Role.MUTED, Role.PENDING) and not self.lattice.stepped[t, state]
-        if empty and len(self.lattice.states) > MOST_ROWS:
+        if empty and len(self.lattice.states) > MOST_ROWS and t != self.lattice.reached:
             return Cell()
         return cell
 

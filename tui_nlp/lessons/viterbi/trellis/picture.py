@@ -67,7 +67,9 @@ class Scene:
         on_path = self.traced(t)
         if (t, state) == (self.t, self.state) and self.phase != "done":
             role = Role.ACTIVE
-        elif not lattice.changes.allowed[t, state] and lattice.stepped[t, state]:
+        elif (not lattice.changes.allowed[t, state] and lattice.stepped[t, state]) or (
+            self.phase == "done" and t == lattice.reached
+        ):
             role = Role.WRONG
         elif on_path == state:
             gold = lattice.hmm.gold
