@@ -11,8 +11,8 @@ from tui_nlp.lessons.viterbi.parameters import Parameters
 from tui_nlp.lessons.viterbi.sum_facts import SumFacts
 from tui_nlp.lessons.viterbi.trellis import say as trellis_say
 from tui_nlp.lessons.viterbi.trellis.grid import PENDING, Grid
-from tui_nlp.lessons.viterbi.trellis.lattice import FEW_STATES, Lattice
-from tui_nlp.steps.views import Cell, Column, Extra, Lazy, Picture, Role, Row, Table
+from tui_nlp.lessons.viterbi.trellis.lattice import FEW_STATES, Lattice, ranked
+from tui_nlp.steps.views import Cell, Column, Extra, Lazy, Picture, Ref, Role, Row, Table
 
 Place = tuple[int, int]  # a position and a state
 
@@ -22,11 +22,20 @@ class Sheet:
         self.lattice, self.parameters = lattice, Parameters(lattice)
         self.past_the_end = (lattice.length, 0)
 
-    def _model(self, t: int, state: int) -> Picture:
-        if len(self.lattice.states) <= FEW_STATES:
+    def _model(self, t: int, state: int, leftwards: bool = False) -> Picture:
+        """All of a small model; of a large one, the parameters that bear on one cell."""
+        lattice = self.lattice
+        if len(lattice.states) <= FEW_STATES:
             return self.parameters.whole()
-        moves, emissions = self.parameters.moves(), self.parameters.emissions((t, state), Role.PLAIN)
-        return Row(moves._replace(focus=(0, state + 1 if t else 0)), emissions)
+        refs: list[Ref]
+        if leftwards:
+            onward = sorted(ranked(lattice.emission[t + 1])) if t + 1 < lattice.length else []
+            refs = [ref for j in onward for ref in (("transition", state, j), ("emission", t + 1, j))]
+        else:
+            refs = [("transition", i, state) for i in sorted(ranked(lattice.delta[t - 1]))] if t else [("start", state)]
+            refs.append(("emission", t, state))
+        values = [Cell(lattice.changes.probability(ref), Role.PLAIN, ref) for ref in refs]
+        return Table("", [Cell(lattice.hmm.name(ref)) for ref in refs], (), [values])
 
     def _scores(self, title: Text, name: str, scores: Scores, asked: Place, focus: Place, onward: int = 1) -> Table:
         """The cells that come before `asked`, when columns fill rightwards or, with `onward` -1, leftwards."""
@@ -81,9 +90,7 @@ class Sheet:
                 "", (), [Cell(self.lattice.logged("P(O)"))], [[self.lattice.cell(sums.total, ref=("total",))]]
             )
             return Column(Row(alpha, beta), total)
-        return Column(
-            beta if name == "beta" else alpha, self._model(min(t + (name == "beta"), self.lattice.length - 1), state)
-        )
+        return Column(beta if name == "beta" else alpha, self._model(t, state, leftwards=name == "beta"))
 
 
 def _hidden(row: Sequence[Cell], t: int) -> Sequence[Cell]:

@@ -33,6 +33,9 @@ class TrellisRun(Run):
         greedy, self.greedy_score = engine.greedy(*lattice.scores)
         self.greedy: list[int] = greedy.tolist()
         self.parting = None if lattice.path is None else _first_difference(self.greedy, lattice.path.tolist())
+        constrained = np.flatnonzero(~lattice.changes.allowed.all(axis=1))[:1].tolist()
+        # The position that the last step keeps in view
+        self.notable: int = next(t for t in (*constrained, self.first_error(), self.parting, 0) if t is not None)
         self.remarks = [say("underflow")] * lattice.underflows
 
     def __len__(self) -> int:
@@ -51,7 +54,7 @@ class TrellisRun(Run):
         if path is None:
             return Moment("done", *lattice.cells[-1].tolist())
         if index == len(self) - 1:
-            t = self.first_error() or self.parting or 0
+            t = self.notable
             return Moment("done", t, int(path[t]))
         t = lattice.length - (index - self.filled)
         return Moment("end" if index == self.filled + 1 else "back", t, int(path[t]))
