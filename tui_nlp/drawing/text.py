@@ -25,8 +25,10 @@ SPELLINGS = {
     "→": "->", "←": "<-", "↔": "<->", "⇒": "=>", "×": "x", "÷": "/", "−": "-", "–": "-", "—": "--", "…": "...",
     "“": '"', "”": '"', "‘": "'", "’": "'", "≈": "~", "≤": "<=", "≥": ">=", "≠": "!=", "∞": "inf", "√": "sqrt",
     "∇": "grad ", "∂": "d", "∑": "sum", "∏": "prod", "·": "*", "²": "^2", "′": "'", "±": "+/-", "␣": "_", "‖": "|",
-    "↑": "Up", "↓": "Down", "⟨": "<", "⟩": ">", "∈": "in", "∝": "~", "¾": "3/4", "½": "1/2",
+    "↖": "\\", "↑": "Up", "↓": "Down", "⟨": "<", "⟩": ">", "∈": "in", "∝": "~", "¾": "3/4", "½": "1/2",
 }  # fmt: skip
+POINTERS = {"↖": "\\", "↑": "^", "←": "<"}
+POINTER = re.compile(r"[↖↑←](?=\d)")  # an arrow before a number, as in a table of backpointers, stays one cell
 NO_BREAK_BEFORE = set("，。、；：？！）》」』”’…,.;:?!)%")
 NO_BREAK_AFTER = set("（《「『“‘(")
 WIDE = "\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60\U00020000-\U0003fffd"
@@ -76,7 +78,9 @@ class Look(NamedTuple):
     def say(self, value: object) -> str:
         """Text or a number as one safe line."""
         text = visible(render(value, self.language))
-        return text.translate(_SPELLING) if self.ascii and not text.isascii() else text
+        if self.ascii and not text.isascii():
+            return POINTER.sub(lambda arrow: POINTERS[arrow[0]], text).translate(_SPELLING)
+        return text
 
     def lines(self, value: object) -> list[str]:
         """Prose of our own, whose line breaks separate paragraphs."""

@@ -21,9 +21,18 @@ class Habit(NamedTuple):
 
     of_quantities: int | None
     of_operations: int | None
+    in_one_go: bool = False  # whether a long sum or product is one operation
 
 
-HABITS = (Habit(None, None), Habit(None, 3), Habit(3, None), Habit(3, 3), Habit(4, 4))
+HABITS = (
+    Habit(None, None),
+    Habit(None, 3),
+    Habit(3, None),
+    Habit(3, 3),
+    Habit(4, 4),
+    Habit(None, 3, True),
+    Habit(3, 3, True),
+)
 
 
 class Redone(NamedTuple):
@@ -59,7 +68,7 @@ class Ledger:
         assert isinstance(expression, Operation)
         operands = [self.redo(operand, run, depth) for operand in expression.operands]
         values = [
-            _operate(expression.operator, [operand.values[index] for operand in operands], habit.of_operations)
+            _operate(expression.operator, [operand.values[index] for operand in operands], habit)
             for index, habit in enumerate(HABITS)
         ]
         return Redone(values, any(operand.tainted for operand in operands))
@@ -76,15 +85,15 @@ class Ledger:
         return self.known[term.ref]
 
 
-def _operate(operator: str, values: list[Value], figures: int | None) -> Value:
+def _operate(operator: str, values: list[Value], habit: Habit) -> Value:
     def once(*operands: Value) -> Value:
         try:
             value = evaluate(Operation(operator, tuple(map(Term, operands))))
-            return math.nan if isinstance(value, complex) else rounded(value, figures)
+            return math.nan if isinstance(value, complex) else rounded(value, habit.of_operations)
         except (ArithmeticError, ValueError):  # a wrong entry has left the function's domain
             return math.nan
 
-    return reduce(once, values) if operator in ("+", "*") else once(*values)
+    return reduce(once, values) if operator in ("+", "*") and not habit.in_one_go else once(*values)
 
 
 def components(value: Value) -> tuple[float, ...]:

@@ -12,12 +12,12 @@ from tui_nlp.screens.chrome import draw_rule
 from tui_nlp.screens.page import Command, Page
 from tui_nlp.steps.run import Run
 from tui_nlp.steps.step import Step
-from tui_nlp.steps.views import Picture, views_of
+from tui_nlp.steps.views import Column, Extra, Picture, views_of
 
 if TYPE_CHECKING:
     from tui_nlp.screens.lesson.page import LessonPage
 
-ROOMY = 30  # rows from which each side also shows its other panels and its narration
+ROOMY = 26  # rows from which a side always has its narration
 
 
 class ComparePage(Page):
@@ -76,32 +76,37 @@ class ComparePage(Page):
         for y, line in enumerate(summary, body.height - foot + 1):
             body.put(1, y, line)
         area = body.within(0, 0, None, body.height - foot)
+        pen.fill(1, "plain")  # the remarks give way
         steps = self.original.step(min(index, len(self.original) - 1)), fork.step(index)
         panels = min(len(views_of(step.picture)) for step in steps)
         panel = self.panel % (panels + bool(cost.picture)) - bool(cost.picture)
         if cost.picture and panel < 0:
-            area.fill(0, "plain")
             Layout(cost.picture, pen.look).draw(area.within(0, 1))
         else:
             self._draw_both(area, steps, panel)
 
     def _draw_both(self, pen: Pen, steps: tuple[Step, Step], panel: int) -> None:
-        half, roomy = (pen.width - 2) // 2, pen.height >= ROOMY
-        pictures: list[Picture] = [s.picture if roomy and not panel else views_of(s.picture)[panel] for s in steps]
-        main = Layout(views_of(steps[1].picture)[panel], pen.look).root
-        too_wide = main.width().ideal > half and not roomy
-        if (too_wide and main.height(pen.width).most < pen.height // 2) or main.width().least > half:
-            areas = pen.within(0, 0, None, pen.height // 2), pen.within(0, pen.height // 2)
+        """Side by side, or one above the other where that suits a wide, low view better."""
+        look, half, low = pen.look, (pen.width - 2) // 2, pen.height // 2
+        main = Layout(views_of(steps[1].picture)[panel], look).root
+        if main.width().least > half or (main.width().ideal > half and main.height(pen.width).ideal <= low):
+            areas = pen.within(0, 0, None, low), pen.within(0, low)
         else:
             areas = pen.within(0, 0, half), pen.within(half + 2, 0)
+        layouts = [Layout(_led_by(step, panel), look) for step in steps]
+        narrations = [look.paragraphs(step.narration, areas[0].width - 2) for step in steps]
+        rows = max(map(len, narrations))
+        if areas[0].height < ROOMY and layouts[1].root.height(areas[0].width).most + rows + 2 > areas[0].height:
+            rows = 0
         titles: list[tuple[Text, str]] = [(say("compare.original"), "chosen"), (say("compare.fork"), "at_risk")]
-        for area, picture, step, title in zip(areas, pictures, steps, titles, strict=True):
+        for area, layout, narration, title in zip(areas, layouts, narrations, titles, strict=True):
             draw_rule(area, 0, *title)
-            layout = Layout(picture, pen.look)
-            narration = pen.look.paragraphs(step.narration, area.width - 2)
-            rows = 4 if roomy else len(narration)
-            if not roomy and layout.root.height(area.width).most + rows + 2 > area.height:
-                rows = 0
             layout.draw(area.within(0, 1, None, area.height - 1 - rows))
             for y, line in enumerate(narration[:rows], area.height - rows):
                 area.put(1, y, line, "muted")
+
+
+def _led_by(step: Step, panel: int) -> Picture:
+    """One view, and beneath it as many of the others as fit."""
+    first = views_of(step.picture)[panel]
+    return Column(first, *(Extra(view) for view in views_of(step.picture, extras=False) if view is not first))
