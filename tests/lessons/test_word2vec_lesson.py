@@ -261,6 +261,7 @@ def test_real_prose_gives_sensible_neighbours():
         ({"forks": [{"step": 3, "change": "window", "value": 1}]}, "cannot change"),
         ({"forks": [{"step": 3, "change": "learning_rate", "value": "fast"}]}, "not a number"),
         ({"test": ["cat dog 3", "cat dog"]}, "line 2"),
+        ({"test": ["cat dog n/a", "cat dog 3"]}, "line 1"),
         ({"test": ["cat dog 3"], "sentence": 2}, "no question 2"),
         ({"load": ["2 2", "a 1 2", "b 1 nan"]}, "line 3"),
         ({"load": ["3 2", "a 1 2", "b 1 3"]}, "promises 3"),

@@ -56,7 +56,9 @@ def test_a_restored_timeline_trains_again_only_for_an_earlier_step():
     assert (timeline.ready, total(timeline.state(10)), advance.calls) == (11, 55, 0)
     timeline.prepare(6)
     assert timeline.ready == 1
-    assert (total(timeline.state(6)), timeline.ready, timeline.outcomes) == (21, 11, list(range(1, 11)))
+    assert (total(timeline.state(6)), timeline.outcomes) == (21, list(range(1, 11)))
+    timeline.prepare(10)
+    assert timeline.ready == 11
 
 
 @given(st.integers(1, 500), st.floats(0, 100), st.integers(1, 10**9))

@@ -18,7 +18,7 @@ Outcome = TypeVar("Outcome")  # what a step leaves on record, such as its loss
 Reading = TypeVar("Reading")  # what a picture needs from a state; small, and no view of it
 Advance: TypeAlias = Callable[[State, int], Generator[None, None, Outcome]]  # yields wherever it can be paused
 
-BUDGET = 280 * 10**6  # bytes of checkpoints
+BUDGET = 300 * 10**6  # bytes of checkpoints
 LONGEST_REPLAY = 0.28  # seconds
 SLICE = 0.004  # seconds of training between two looks at the keyboard
 READERS = 4  # readings are kept for this many of the latest readers
@@ -55,22 +55,22 @@ class Timeline(Generic[Outcome]):
         self._checkpoints: dict[int, State] = {}  # never changed, so branches share them
         self._final: State | None = None
         self._replayed: tuple[int, State] | None = None
-        self._wanted = 0
+        self._rewound = False
         self._readers: dict[Hashable, tuple[Callable[[State], Any], dict[int, Any]]] = {}
         self._job = self._train()
 
     @property
     def ready(self) -> int:
         """How many states can be read without a wait."""
-        return self.steps + 1 if self._final is not None and self.trained >= self._wanted else self.trained + 1
+        return self.steps + 1 if self._final is not None and not self._rewound else self.trained + 1
 
     def restore(self, final: State, outcomes: Sequence[Outcome]) -> None:
         """Take the end of an earlier, equal training. The states before it are trained again if they are asked for."""
         self._final, self.outcomes = final, list(outcomes)
 
     def prepare(self, index: int) -> None:
-        """State `index` is about to be read: after `restore`, `ready` drops until `work` has reached it."""
-        self._wanted = index if 0 <= index < self.steps else 0
+        """State `index` is about to be read: after `restore`, any but the last means training again."""
+        self._rewound = 0 <= index < self.steps
 
     def work(self) -> None:
         work_slice(self._job)

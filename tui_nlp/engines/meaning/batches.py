@@ -94,8 +94,8 @@ def pair_weights(blocks: Blocks, window: int) -> Floats:
     nearness = (np.maximum(window - distance + 1, 0) * (distance > 0) / window).astype(np.float32)
     weights = nearness * (blocks.sentences[:, :, None] == blocks.sentences[:, None, :])
     # A block such as "ha ha ha ha…" would add the same gradient many times over and overshoot, so it counts for less.
-    words = np.where(blocks.places < 0, blocks.sentences, blocks.draws[:, :length]).astype(np.int32)
-    repeats = np.count_nonzero(words[:, :, None] == words[:, None, :], axis=(1, 2)) / length  # about 1.2 in prose
+    words = np.where(blocks.places < 0, blocks.sentences, blocks.draws[:, :length]).T.astype(np.int32, order="C")
+    repeats = (words[:, None] == words).sum(axis=(0, 1), dtype=np.int16) / length  # about 1.2 in prose
     dull = repeats > USUAL_REPEATS
     weights[dull] *= (USUAL_REPEATS / repeats[dull, None, None]) ** 3
     return weights
@@ -104,10 +104,15 @@ def pair_weights(blocks: Blocks, window: int) -> Floats:
 def block_batches(blocks: Blocks, size: int, window: int, negatives: int) -> Iterator[Batch]:
     """A group for each block. A centre word's shared negatives together weigh k for each of its real pairs."""
     length, width = blocks.places.shape[1], blocks.draws.shape[1]
-    positive = np.zeros((len(blocks.draws), length, width), np.float32)  # (blocks, b, b + shared)
-    positive[:, :, :length] = pair_weights(blocks, window)
+    weights = pair_weights(blocks, window)
+    pairs = np.einsum("kij->k", weights).tolist()
     share = (np.arange(width) >= length) * np.float32(negatives / (width - length))
-    spread = np.eye(width, dtype=np.float32) + share  # keeps each real pair, and adds its share to every negative
-    for start in range(0, len(positive), size):
-        draws, real = blocks.draws[start : start + size], positive[start : start + size]
-        yield Batch(draws[:, :length], draws, real, real @ spread, float(real.sum()))
+    spread = (
+        np.eye(length, width, dtype=np.float32) + share
+    )  # keeps each real pair, and adds its share to each negative
+    for start in range(0, len(weights), size):
+        draws, real = blocks.draws[start : start + size], weights[start : start + size]
+        positive = np.zeros((len(real), length, width), np.float32)  # (blocks, b, b + shared)
+        positive[:, :, :length] = real
+        weight = (real.reshape(-1, length) @ spread).reshape(positive.shape)
+        yield Batch(draws[:, :length], draws, positive, weight, sum(pairs[start : start + size]))

@@ -7,6 +7,7 @@ with a random word low:  L = −ln σ(u·v) − Σ ln σ(−u'·v).  All gradien
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -32,7 +33,7 @@ def gradients(centres: Floats, contexts: Floats, positive: Floats, weight: Float
     The gradients come multiplied by `scale`: with minus the learning rate, they are the changes to make.
     """
     scores = centres @ contexts.mT  # (groups, m, n)
-    odds = np.exp(np.minimum(scores, 80))  # σ is 1 long before exp overflows
+    odds = np.exp(scores.clip(-80, 80))  # σ is 0 or 1 long before exp overflows
     total = 1 + odds
     sigmoids = odds / total
     loss = np.vdot(weight, np.maximum(np.log(total), scores)) - np.vdot(positive, scores)  # −ln σ(−s) = ln(1 + eˢ)
@@ -42,17 +43,21 @@ def gradients(centres: Floats, contexts: Floats, positive: Floats, weight: Float
     return Gradients(scores, sigmoids, errors, float(loss), grad_centres, grad_contexts)
 
 
+@lru_cache(maxsize=1)
+def _cell_numbers(shape: tuple[int, int]) -> Ints:
+    return np.arange(shape[0] * shape[1]).reshape(shape)
+
+
 def add_rows(table: Floats, rows: Ints, before: Floats, change: Floats) -> None:
     """`table[rows] += change`, but a row listed twice gets both changes. It overwrites `before`, the old rows."""
     before += change
-    whole_row = np.dtype((np.void, table.strides[0]))
-    table.view(whole_row).put(rows, before.view(whole_row))  # `table[rows] = before`; of a repeated row, the last stays
+    table[rows] = before  # of a repeated row, only the last stays
     order, last = np.arange(len(rows)), np.empty(len(table), np.intp)
     last[rows] = order
     lost = (last[rows] != order).nonzero()[0]
     kind = np.complex64 if table.dtype == np.float32 and table.shape[1] % 2 == 0 else table.dtype  # two numbers an add
     target, rest = table.view(kind), change.take(lost, axis=0).view(kind)
-    cells = (rows[lost] * target.shape[1])[:, None] + np.arange(target.shape[1])
+    cells = _cell_numbers(target.shape).take(rows[lost], axis=0)
     np.add.at(target.reshape(-1), cells.ravel(), rest.ravel())  # five times faster flat than by rows
 
 

@@ -14,6 +14,7 @@ from tui_nlp.formats.word_vectors import say
 MOST_QUESTIONS = 200_000
 LONGEST_LINE = 2_000
 NUMBER = re.compile(r"[-+]?(\d{1,12}[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?")
+SPOILED_SCORE = re.compile(r".*\d\W*|\W*(nan|inf|infinity|n/?a)|#.*", re.IGNORECASE)
 HEADINGS = re.compile(r"a b c d|(\w+) ?1 \1 ?2 \1 ?3 \1 ?4", re.IGNORECASE)
 
 
@@ -40,7 +41,7 @@ def read_questions(data: Data) -> list[Question]:
     size = 2 if sizes.count(2) >= sizes.count(4) else 4
     if size not in sizes:
         raise InputError(say("no_questions", file=data.name))
-    questions = rows[sizes.index(size) :]
+    questions = rows[next(at for at, found in enumerate(sizes) if found == size or found - 1 == size == 2) :]
     if stray := next((row for row in questions if len(row.words) != size), None):
         raise InputError(say("bad_pair" if size == 2 else "bad_analogy", file=data.name, line=stray.line))
     if len(questions) > MOST_QUESTIONS:
@@ -59,11 +60,13 @@ def _fields(line: str) -> list[str]:
 
 
 def _question(fields: list[str], section: str, line: int) -> Question:
-    """A line that is no question has no words."""
+    """A line that is no question has no words; a pair with a spoiled score has three."""
     if len(fields) > 3 and fields[0].isdecimal() and not NUMBER.fullmatch(fields[2]):
         fields = fields[1:]  # a row number
     scores = [field for field in fields[2:] if NUMBER.fullmatch(field)]
     if scores and (scores[0] == fields[2] or not fields[1].isdecimal()):
         return Question(tuple(fields[:2]), float(scores[0].replace(",", ".")), section, line)
+    if len(fields) == 3 and SPOILED_SCORE.fullmatch(fields[2]):
+        return Question(tuple(fields), None, section, line)
     is_analogy = len(fields) == 4 and not HEADINGS.fullmatch(" ".join(fields))
     return Question(tuple(fields) if is_analogy else (), None, section, line)

@@ -74,8 +74,8 @@ class Trainer:
         steps = steps_for(min(plan.chunks, MOST_STEPS), self.seconds, state_bytes)
         self.steps = steps if steps < 2 * settings.epochs else steps - steps % settings.epochs
         self.timeline: Timeline[Outcome]
-        if parent:  # with half the budget, since the original's checkpoints stay
-            stride = stride_for(self.steps, state_bytes, BUDGET // 2)
+        if parent:  # with a third of the budget, since the original's checkpoints stay
+            stride = stride_for(self.steps, state_bytes, BUDGET // 3)
             self.timeline = parent.timeline.branch(forks[0].step - 1, self._advance, stride)
         else:
             self.timeline = Timeline(self.steps, plan.start, self._advance, stride_for(self.steps, state_bytes))
@@ -163,7 +163,7 @@ def _estimated_seconds(plan: Plan) -> float:
     """From the sizes alone, for a present-day laptop."""
     settings = plan.settings
     if plan.shares_negatives:
-        microseconds = 0.55 * (0.3 + 0.007 * settings.dimensions) * (0.5 + (plan.block + plan.shared) / 64)
+        microseconds = 0.7 * (0.3 + 0.007 * settings.dimensions) * (0.5 + (plan.block + plan.shared) / 64)
     else:
         microseconds = 1.5 * settings.window * (1 + settings.negatives) * (0.05 + 0.003 * settings.dimensions)
         microseconds /= 4 if plan.vocabulary <= FEW_WORDS else 1

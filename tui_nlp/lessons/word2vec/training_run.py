@@ -69,7 +69,8 @@ class TrainingRun(VectorsRun):
         self.timeline.prepare(index)
 
     def reach(self, index: int = -1, watch: Callable[[Progress], None] | None = None) -> None:
-        self.prepare(index)
+        if index:  # the start is always at hand
+            self.prepare(index)
         super().reach(index, watch)
 
     def work(self) -> None:
@@ -182,7 +183,7 @@ class TrainingRun(VectorsRun):
         forks = self.trainer.forks
         most = max([self.settings.negatives, *(int(fork.value) for fork in forks if fork.change == "negatives")])
         top = untrained_loss(most)
-        bottom = min(top / (2 if self.hurried else 4), *(min(line.y) for line in series))  # it seldom has to give way
+        bottom = min(top / (2 if self.hurried else 5), *(min(line.y) for line in series))  # it seldom has to give way
         y_range = math.floor(2 * bottom) / 2, math.ceil(2 * top) / 2
         marks, title = [self._epochs[fork.step - 1] for fork in forks], title or say("title.loss")
         return Curve(title, series, (0, self.settings.epochs), y_range, say("axis.epoch"), marks, height)

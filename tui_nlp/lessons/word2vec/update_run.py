@@ -35,7 +35,7 @@ class Stage(NamedTuple):
 
 
 def figure(value: float, decimals: int = 4) -> str:
-    return f"{value + 0.0:.{decimals}f}" if abs(value) < 10 else format_number(value, decimals)
+    return f"{round(value, decimals) + 0.0:.{decimals}f}" if abs(value) < 10 else format_number(value, decimals)
 
 
 def show_vector(vector: Sequence[float]) -> str:

@@ -40,7 +40,7 @@ from tui_nlp.steps.views import (
 UNTRAINED = -1  # in place of a step: the random vectors that training starts from
 TARGET = -1  # in place of a word: b − a + c
 WORD_WIDTH = 9
-MAP_REACH = {"pca": (0.75, 0.65), "analogy": (0.45, 0.34)}  # from the middle, across and up
+MAP_REACH = {"pca": (0.75, 0.65), "analogy": (0.42, 0.31)}  # from the middle, across and up
 
 
 def as_value(vector: Floats) -> tuple[float, ...]:
@@ -67,7 +67,7 @@ class VectorsRun(Run):
         return fact._replace(note=say("why.random" if step == UNTRAINED else "why.loaded"))
 
     def report(self) -> Report | None:
-        return self.evaluation.finish().report(len(self) - 1) if self.evaluation and self.finished else None
+        return self.evaluation.report(len(self) - 1) if self.evaluation and self.evaluation.finished else None
 
     def result(self) -> dict[str, Any]:
         seen, query = self.snapshot(len(self) - 1), self.query
