@@ -12,7 +12,7 @@ from tui_nlp.drawing.layout import Layout
 from tui_nlp.drawing.text import width_of
 from tui_nlp.language import Text
 from tui_nlp.screens import say
-from tui_nlp.screens.chrome import draw_header, draw_timeline
+from tui_nlp.screens.chrome import draw_header, draw_rule, draw_timeline
 from tui_nlp.screens.desk import Desk
 from tui_nlp.screens.lesson import editing, forking
 from tui_nlp.screens.lesson.player import Player
@@ -23,6 +23,7 @@ from tui_nlp.steps.step import Link
 from tui_nlp.steps.views import views_of
 
 CAPTION_ROWS = 5
+CODE_ROWS = 11
 WIDEST_CAPTION = 110
 
 
@@ -231,6 +232,15 @@ class LessonPage(Page):
         margin = 1 if pen.width < 100 else 2
         return pen.within(margin, top, pen.width - 2 * margin, pen.height - top - rows_beneath)
 
+    def _draw_code(self, pen: Pen) -> None:
+        """Where a large terminal has rows to spare, they show the statement that computed this step."""
+        from tui_nlp.screens.lesson.code import draw_code
+        from tui_nlp.steps.source import listing
+
+        if anchor := self.player.step.anchor:
+            draw_rule(pen, 0, listing(anchor).name, "muted")
+            draw_code(pen.within(0, 1), listing(anchor), marking="band.heading")
+
     def draw(self, pen: Pen) -> None:
         step, look, width = self.player.step, pen.look, min(pen.width - 4, WIDEST_CAPTION)
         if self._viewed != (self.run, self.player.index):
@@ -240,7 +250,11 @@ class LessonPage(Page):
         rows = max(len(formula) + len(narration), CAPTION_ROWS)
         self.draw_top(pen)
         area = self.picture_area(pen, rows + 2)
-        Layout(step.picture, look, self.viewports, self.panel).draw(area)
+        layout = Layout(step.picture, look, self.viewports, self.panel)
+        if area.height > 2 * CODE_ROWS and layout.root.height(area.width).most < area.height - CODE_ROWS:
+            self._draw_code(area.within(0, area.height - CODE_ROWS))
+            area = area.within(0, 0, None, area.height - CODE_ROWS - 1)
+        layout.draw(area)
         for spot in pen.canvas.spots:
             self.desk.button(pen, spot.x, spot.y, spot.width, partial(self.ask_why, spot))
         y, x = pen.height - 1 - rows, area.x + 1

@@ -3,31 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sized
-from functools import cache
 from itertools import islice
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-from pygments.lexers.python import PythonLexer
-from pygments.token import Token
-
 from tui_nlp.drawing.canvas import Pen
-from tui_nlp.drawing.text import Look, width_of
 from tui_nlp.language import format_number
 from tui_nlp.screens import say
 from tui_nlp.screens.chrome import draw_rule
+from tui_nlp.screens.lesson.code import draw_code
 from tui_nlp.screens.page import Command, Page
-from tui_nlp.steps.source import Listing, listing, variables
+from tui_nlp.steps.source import listing, variables
 from tui_nlp.steps.step import Anchor
 
 if TYPE_CHECKING:
     from tui_nlp.screens.lesson.page import LessonPage
 
-INKS: dict[Any, str] = {
-    Token.Keyword: "tint4", Token.Operator.Word: "tint4", Token.Name.Function: "accent", Token.Name.Builtin: "tint0",
-    Token.String.Doc: "muted", Token.String: "tint5", Token.Number: "tint1", Token.Comment: "muted",
-}  # fmt: skip
-GUTTER = 6
 MOST_ITEMS = 8
 
 
@@ -76,25 +67,8 @@ class SourcePage(Page):
         rows = 6 if pen.height < 30 else 11
         found, body = listing(anchor), pen.within(1, 1, pen.width - 2, pen.height - 2)
         draw_rule(body, 0, found.name, "accent")
-        self._draw_code(body.within(0, 1, None, body.height - rows - 2), found)
+        self.scroll = draw_code(body.within(0, 1, None, body.height - rows - 2), found, self.scroll)
         self._draw_values(body.within(0, body.height - rows - 1))
-
-    def _draw_code(self, pen: Pen, found: Listing) -> None:
-        rows = _folded(found, pen.width - GUTTER, pen.look)
-        marked = [index for index, (number, _, _) in enumerate(rows) if number in found.marked]
-        centred = max(min(marked[0] - (pen.height - len(marked)) * 2 // 3, len(rows) - pen.height), 0)
-        first = max(min(centred + self.scroll, len(rows) - pen.height), 0)
-        self.scroll = first - centred
-        for y, (number, continued, pieces) in enumerate(rows[first : first + pen.height]):
-            here = number in found.marked
-            if here:
-                pen.fill(y, "active")
-            pen.put(
-                0, y, ("▸" if here else " ") + ("" if continued else f"{number:>4}"), "active" if here else "pending"
-            )
-            x = GUTTER
-            for text, ink in pieces:
-                x = pen.put(x, y, text, "active" if here else ink)
 
     def _draw_values(self, pen: Pen) -> None:
         values, room = self.values or [], pen.height - 1
@@ -106,27 +80,6 @@ class SourcePage(Page):
             pen.say(1, y, name, "active.line" if self.anchor and name == self.anchor.variable else "read")
             pen.say(1 + names, y, shape, "muted")
             pen.say(1 + names + shapes, y, value)
-
-
-@cache
-def _folded(found: Listing, width: int, look: Look) -> list[tuple[int, bool, list[tuple[str, str]]]]:
-    """Screen rows: a line number, whether the row continues that line, and its coloured pieces."""
-    rows: list[tuple[int, bool, list[tuple[str, str]]]] = [(found.first_line, False, [])]
-    indents = [len(line) - len(line.lstrip()) for line in found.code.split("\n")]
-    used = 0
-    for token, source in PythonLexer().get_tokens(found.code):
-        ink = next((ink for kind, ink in INKS.items() if token in kind), "plain")
-        for position, part in enumerate(source.split("\n")):
-            if position:
-                rows.append((rows[-1][0] + 1, False, []))
-                used = 0
-            for word in filter(None, look.say(part).replace(" ", " \n").split("\n")):
-                if used + width_of(word.rstrip()) > width:
-                    used = indents[rows[-1][0] - found.first_line] + 4
-                    rows.append((rows[-1][0], True, [(" " * used, "plain")]))
-                rows[-1][2].append((word, ink))
-                used += width_of(word)
-    return rows[:-1]
 
 
 def _shape(value: Any) -> str:
