@@ -157,6 +157,7 @@ def test_the_second_launch_is_finished_at_once_and_still_rewinds(large):
     second = problem_of("word2vec", **large, seed=9).run()
     assert second.finished
     assert (second.result(), second.timeline.trained) == (first.result(), 0)
+    assert problem_of("word2vec", **large, seed=9, test=["a1 a2 9", "a1 b2 1"]).run().finished
     second.reach(4)
     assert shown(second, 4) == shown(first, 4)
 

@@ -52,6 +52,8 @@ class TrainingRun(VectorsRun):
                 tables = lambda: (trainer.timeline.state(trainer.steps)[0], trainer.plan.start().centre)  # noqa: E731
                 trainer.evaluations[test] = Evaluation(test, self.vocabulary, tables)
             self.evaluation = trainer.evaluations[test]
+            if self.timeline.ready == len(self):  # so that a cached model opens finished, and is not trained again
+                trainer.evaluations[test].finish()
 
     @property
     def pace(self) -> float:  # type: ignore[override]
@@ -183,7 +185,7 @@ class TrainingRun(VectorsRun):
         forks = self.trainer.forks
         most = max([self.settings.negatives, *(int(fork.value) for fork in forks if fork.change == "negatives")])
         top = untrained_loss(most)
-        bottom = min(top / (2 if self.hurried else 5), *(min(line.y) for line in series))  # it seldom has to give way
+        bottom = min(top / (2.5 if self.hurried else 5), *(min(line.y) for line in series))  # it seldom has to give way
         y_range = math.floor(2 * bottom) / 2, math.ceil(2 * top) / 2
         marks, title = [self._epochs[fork.step - 1] for fork in forks], title or say("title.loss")
         return Curve(title, series, (0, self.settings.epochs), y_range, say("axis.epoch"), marks, height)
