@@ -140,7 +140,7 @@ class TrainingRun(VectorsRun):
         elif outcome.mean > OVERSHOOT * untrained:
             rest = say("tell.overshoot", untrained=untrained)
         elif index == trainer.steps and self.evaluation:
-            return self.evaluation.finish().summary()
+            return say("tell.tested", summary=self.evaluation.finish().summary(), rest=rest)
         elif outcome.mean > UNLEARNED * untrained:
             rest = say("tell.slow")
         elif (seen := self.snapshot(index)).answers and len(self.query.watched) < 2:
