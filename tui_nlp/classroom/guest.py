@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import string
 import time
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -24,7 +25,8 @@ from tui_nlp.screens.vote.poll import LONGEST_ANSWER, Poll
 if TYPE_CHECKING:
     from tui_nlp.classroom.room import Room
 
-LESSON_KEYS = ("right", "left", "w", "f", "p", "e", "x", "s", "i")  # each breaks away, and then does what it does
+# Each breaks away, and then does what it does in the lesson. Digits do not, or a late vote would.
+LESSON_KEYS = ("right", "left", "space", *string.ascii_lowercase.replace("q", ""))
 
 log = logging.getLogger(__name__)
 
@@ -188,6 +190,7 @@ class Guest:
         self.alone, self.notice, self._asked = True, "", None
         self.worker.send(encoded("presenter", self.room.stage.desk is not None))
         self.worker.send(encoded("show", *self.look, self.dark, self.terminal.depth))
+        self.room.recount()
         return True
 
     def follow(self, notice: Text = "") -> None:
@@ -196,6 +199,7 @@ class Guest:
                 self.worker.send(encoded("hide"))
             self.alone, self.notice = False, notice
             self.painter.forget()
+            self.room.recount()
             self.repaint()
 
     def presenter_moved(self, here: bool) -> None:

@@ -42,4 +42,5 @@ class Painter:
         codes = placed(self.differ(canvas, before, dark, self.depth), left, top)
         if codes and cursor:
             codes += f"\x1b[{top + cursor[1] + 1};{left + cursor[0] + 1}H"
-        return blank(dark, self.depth) + codes if before is None else codes
+        has_margins = terminal != (canvas.width, canvas.height)
+        return blank(terminal[1], dark, self.depth) + codes if before is None and has_margins else codes

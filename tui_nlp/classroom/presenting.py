@@ -58,7 +58,7 @@ class Presenting(Fixture):
             Command("B", say("command.call_back"), self._call_back, say("hint.call_back") if away else ""),
             Command("J", say("command.join"), self._toggle_card),
         ]
-        if self.room.guests and self.desk.origin.folder:
+        if self.room.guests and self.desk.origin.folder:  # a remote presenter's leaving ends nothing
             own.append(Command("q", "", self._confirm_end))
         if isinstance(self.desk.page, VotePage) or lesson_on(self.desk) is None:
             return [*commands, *own]

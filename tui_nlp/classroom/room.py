@@ -95,7 +95,7 @@ class Room:
         return None
 
     def recount(self) -> None:
-        """Someone has come, gone or voted."""
+        """Someone has come, gone, broken away or voted."""
 
         def redraw() -> None:
             self._recount = None

@@ -63,7 +63,7 @@ def _on_signals(stop: Callable[[], object]) -> None:
 
 
 def _settle_memory() -> None:
-    """Collect little and often from now on: a closed connection is a cycle, and a long collection is a stall."""
+    """Keep what has been imported out of later collections, and keep those short: each stalls the whole room."""
     gc.collect()
     gc.freeze()
-    gc.set_threshold(5_000, 5, 5)
+    gc.set_threshold(10_000, 10, 10)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import gc
 import ipaddress
 import resource
 import socket
@@ -25,6 +26,7 @@ from tui_nlp.talks.talk import Talk
 CIPHERS = ("aes128-gcm@openssh.com", "aes256-gcm@openssh.com", "aes128-ctr", "aes256-ctr")  # the cheapest here
 KEY_EXCHANGES = "-diffie-hellman-*,rsa*"  # all but those whose arithmetic would hold up the room
 INPUT_WINDOW = 32 * 2**10  # bytes that a guest may send ahead
+COLLECT_EVERY = 50  # departures
 KEEPALIVE_SECONDS = 30  # a connection that misses four is dropped
 
 
@@ -52,7 +54,7 @@ class Visit(asyncssh.SSHServer):
         self.server.visits.add(self)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self.server.visits.discard(self)
+        self.server.see_off(self)
         if self.idle:
             self.idle.cancel()
 
@@ -93,6 +95,7 @@ class Server:
         self.most_logins = max(settings.max_guests, 100)  # a whole class may be typing the code at once
         self.most_connections = settings.max_guests + self.most_logins + 10
         self.presenter: RemotePresenter | None = None
+        self._departures = 0
 
     async def __aenter__(self) -> Server:
         settings = self.settings
@@ -136,6 +139,13 @@ class Server:
         reach = "local" if all(address.is_loopback for address in bound) else "open"
         address = self.settings.address or (socket.gethostname() if any(a.is_unspecified for a in bound) else host)
         return Invitation(address, port, self.door.code, fingerprint, say(f"join.{reach}", host=host))
+
+    def see_off(self, visit: Visit) -> None:
+        """A closed connection is a reference cycle, too old by now for the usual collections to look at."""
+        self.visits.discard(visit)
+        self._departures += 1
+        if self._departures % COLLECT_EVERY == 0:
+            asyncio.get_running_loop().call_soon(gc.collect)
 
     def seat_presenter(self, terminal: Terminal) -> RemotePresenter:
         if self.presenter:

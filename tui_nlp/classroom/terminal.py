@@ -202,4 +202,5 @@ class Terminal(asyncssh.SSHServerSession[bytes]):
                 pending.cancel()
         for part in (self._keyboard, self._by_cursor, self._by_ping):
             part.stop()
-        asyncio.get_running_loop().call_later(LAST_WORDS, self._connection.abort)
+        if not self._connection.is_closed():
+            asyncio.get_running_loop().call_later(LAST_WORDS, self._connection.abort)

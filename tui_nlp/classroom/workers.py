@@ -112,6 +112,8 @@ class Workers:
 
     async def close(self) -> None:
         self._orders.close()
+        if next(self._numbers) == 0:  # it has no workers to end, and may still be importing
+            self.nursery.kill()
         try:
             await asyncio.to_thread(self.nursery.wait, 3)
         except subprocess.TimeoutExpired:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
+from operator import ne, or_
 from typing import NamedTuple, TypeAlias
 
 from rich.color import Color, ColorSystem
@@ -15,6 +17,7 @@ from tui_nlp.drawing.palette import palette
 
 SYSTEMS = {"truecolor": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT, "16": ColorSystem.STANDARD}
 WORTH_A_JUMP = 6  # unchanged cells that cost more to repeat than to move over
+CHANGED = re.compile(b"\1(?:\0{0,%d}\1)*" % (WORTH_A_JUMP - 1))  # in a row of flags, one for each cell
 
 Stretch: TypeAlias = tuple[int, int, str]  # a column, a row, and the text and colour codes that start there
 
@@ -56,9 +59,9 @@ def placed(stretches: Sequence[Stretch], left: int = 0, top: int = 0) -> str:
     return "".join(f"\x1b[{top + y + 1};{left + x + 1}H{text}" for x, y, text in stretches) + "\x1b[m" * bool(stretches)
 
 
-def blank(dark: bool, depth: str) -> str:
-    """The codes that fill the whole terminal with the colour of the paper."""
-    return _switch(None, _codes(dark, depth)["plain"]) + "\x1b[2J\x1b[m"
+def blank(rows: int, dark: bool, depth: str) -> str:
+    """The codes that fill a terminal of so many rows with the colour of the paper."""
+    return _switch(None, _codes(dark, depth)["plain"]) + "\x1b[H" + "\x1b[K\x1b[B" * rows + "\x1b[m"
 
 
 def changes(canvas: Canvas, before: Canvas | None, dark: bool, depth: str) -> list[Stretch]:
@@ -103,17 +106,15 @@ def _changed(canvas: Canvas, before: Canvas | None, y: int) -> list[tuple[int, i
     )
     if characters == old_characters and inks == old_inks:
         return []
-    if any(len(cell) > 1 for row in (characters, old_characters) for cell in row):
+    if any(len("".join(row)) + row.count("") > canvas.width for row in (characters, old_characters)):
         return [(0, canvas.width)]  # terminals disagree on the width of joined emoji, so columns cannot be trusted
+    differs = map(or_, map(ne, characters, old_characters), map(ne, inks, old_inks))
     spans: list[tuple[int, int]] = []
-    for x in range(canvas.width):
-        if characters[x] != old_characters[x] or inks[x] != old_inks[x]:
-            start, end = x, x + 1
-            while start and not (characters[start] and old_characters[start]):
-                start -= 1
-            while end < canvas.width and not (characters[end] and old_characters[end]):
-                end += 1
-            if spans and start - spans[-1][1] < WORTH_A_JUMP:
-                start = spans.pop()[0]
-            spans.append((start, end))
+    for found in CHANGED.finditer(bytes(differs)):
+        start, end = found.span()
+        while start and not (characters[start] and old_characters[start]):
+            start -= 1
+        while end < canvas.width and not (characters[end] and old_characters[end]):
+            end += 1
+        spans.append((start, end))
     return spans

@@ -26,6 +26,7 @@ from tui_nlp.drawing.text import Look
 from tui_nlp.screens.desk import Desk
 from tui_nlp.screens.pacing import QUESTION, SLOW_LINE, Pacer
 
+BYTES_A_CELL = 3  # about what Textual sends when it paints the whole screen
 DEPTHS = {"truecolor": "truecolor", "256": "256", "standard": "16", "windows": "16"}  # from Rich's names
 
 
@@ -124,10 +125,17 @@ class NlpApp(App[None], inherit_bindings=False):
         x, y = self.cursor_position = Offset(*self.desk.cursor or (0, 0))
         if whole:
             surface.refresh()
-        elif self._driver and (changes := paint(canvas, before, dark, self.depth)):
+            self.call_after_refresh(
+                self._write, QUESTION * self.pacer.sent(BYTES_A_CELL * canvas.width * canvas.height)
+            )
+        elif changes := paint(canvas, before, dark, self.depth):
             # Textual restates every colour for every run of text, which made a step five times larger.
             question = QUESTION * self.pacer.sent(len(changes.encode()))
-            self._driver.write(f"{changes}\x1b[{y + 1};{x + 1}H{question}")
+            self._write(f"{changes}\x1b[{y + 1};{x + 1}H{question}")
+
+    def _write(self, codes: str) -> None:
+        if self._driver and codes:
+            self._driver.write(codes)
             self._driver.flush()
 
     def copy(self, text: str) -> None:

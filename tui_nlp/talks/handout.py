@@ -57,6 +57,8 @@ def handout(
 
 def _section(stop: Stop, number: int, look: Look, notes: bool, watch: Callable[[Progress], None] | None) -> Section:
     problem, run = stop.problem, stop.problem.run()
+    if stop.view == "compare" and problem.step is None:
+        problem = problem.at(min(*(fork.step for fork in problem.forks), len(run) - 1))
     trains_by_itself = problem.step is None and run.pace == float("inf")
     run.reach(-1 if trains_by_itself else problem.step or 0, watch)
     index = run.landing() if trains_by_itself else problem.step or 0

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from numbers import Real
 from typing import NamedTuple
 
-from tui_nlp.language import Text
+from tui_nlp.language import Text, render
 from tui_nlp.steps.forks import Option
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.run import Run
 from tui_nlp.steps.views import Picture
 from tui_nlp.talks import say
 
-MOST_OPTIONS = 9  # a digit each
+MOST_OPTIONS = 6  # more would crowd out the picture
 
 
 class Question(NamedTuple):
@@ -35,9 +35,9 @@ def question_at(run: Run, index: int, cell: Fact | None = None) -> Question | No
     step, before = run.step(index), max(index - 1, 0)
     if step.decision and cell is None:
         options = step.decision.options
-        if len(options) > MOST_OPTIONS:  # the right answers stay on the ballot
-            kept = sorted(range(len(options)), key=lambda n: (not (options[n].best or options[n].chosen), n))
-            options = [options[n] for n in sorted(kept[:MOST_OPTIONS])]
+        if len(options) > MOST_OPTIONS:  # a long list is a ranking, whose order would give the answer away
+            kept = sorted(options, key=lambda option: (not (option.best or option.chosen), not option.legal))
+            options = sorted(kept[:MOST_OPTIONS], key=lambda option: render(option.label))
         shows_answer = any(option.best and option.fork.step <= index for option in options)
         shown = before if shows_answer else index
         return Question(step.decision.question, shown, run.step(shown).picture, options)

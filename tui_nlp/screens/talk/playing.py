@@ -10,6 +10,7 @@ from tui_nlp.language import Text
 from tui_nlp.screens.desk import Desk
 from tui_nlp.screens.dialogs.menu import Entry, Menu
 from tui_nlp.screens.home import home_of, show_run
+from tui_nlp.screens.lesson.compare import ComparePage
 from tui_nlp.screens.lesson.page import LessonPage
 from tui_nlp.screens.page import Command, Fixture
 from tui_nlp.screens.talk import say
@@ -17,7 +18,7 @@ from tui_nlp.screens.vote.page import VotePage, open_vote
 from tui_nlp.steps.run import Run
 from tui_nlp.talks.talk import Stop, Talk
 
-VIEW_KEYS = {"why": "w", "compare": "c", "source": "s"}
+VIEW_KEYS = {"why": "w", "source": "s"}
 PHASE_KEYS = {"pagedown": "]", "pageup": "["}  # where the lesson's own use of the clicker's keys moves to
 MOST_ROWS = 4  # of a caption, and of a note
 
@@ -71,12 +72,26 @@ class Playing(Fixture):
         if page and page.player.target is None:
             self._arriving = None
             if page is self.desk.page and (self.stop.view or self.stop.vote is not None):
-                self.desk.act(self._open_view)
+                self.desk.act(partial(self._open_view, page))
 
-    def _open_view(self) -> None:
+    def _open_view(self, page: LessonPage) -> None:
+        if self.stop.view == "compare":
+            self.desk.compute(page.problem.original().run, partial(self._compare, page))
+            return
         if self.stop.view:
             self.desk.press(VIEW_KEYS[self.stop.view])
-        if self.stop.vote is not None and not self.desk.busy:
+        self._ask()
+
+    def _compare(self, page: LessonPage, original: Run) -> None:
+        """At the stop's step if it has one, and otherwise where the runs part."""
+        index = page.player.index
+        self.desk.open(ComparePage(page, original))
+        if self.stop.problem.step is not None:
+            page.player.go(index)
+        self._ask()
+
+    def _ask(self) -> None:
+        if self.stop.vote is not None:
             open_vote(self.desk, self.stop.vote)
 
     def _list_stops(self) -> None:

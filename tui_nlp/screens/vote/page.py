@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from functools import partial
 
-from tui_nlp.drawing.canvas import Pen
+from tui_nlp.drawing.canvas import Pen, Spotlight
 from tui_nlp.drawing.drawer import Viewport
 from tui_nlp.drawing.formula import show_value
 from tui_nlp.drawing.layout import Layout
@@ -26,7 +26,7 @@ from tui_nlp.talks.question import question_at
 
 TYPED_ROWS = 4  # bars for typed answers; the last gathers the rest
 WIDEST_LABEL = 28
-LONGEST_BAR = 48
+LONGEST_BAR = 80
 
 
 def lesson_on(desk: Desk) -> LessonPage | None:
@@ -112,16 +112,22 @@ class VotePage(Page):
         bars = len(question.options) or TYPED_ROWS
         rows = 1 + len(lines) + bars + 2 * (pen.height >= 28)
         self.lesson.draw_top(pen, say("title"))
-        Layout(question.picture, pen.look, self.viewports).draw(self.lesson.picture_area(pen, rows))
-        if question.fact and not self.poll.closed:
-            for spot in pen.canvas.spots:
-                if spot.ref == question.fact.ref:
-                    pen.put(spot.x, spot.y, "?".center(spot.width), "active")
+        self._draw_picture(self.lesson.picture_area(pen, rows + 1))
         panel = pen.within(1, pen.height - rows, pen.width - 2)
         draw_rule(panel, 0, self._state(), "accent")
         for y, (line, ink) in enumerate(lines, 1):
             panel.put(1, y, line, ink)
         self._draw_bars(panel.within(1, 1 + len(lines) + (pen.height >= 28), panel.width - 2, bars))
+
+    def _draw_picture(self, pen: Pen) -> None:
+        fact, canvas = self.question.fact, pen.canvas
+        if fact:
+            canvas.spotlight = Spotlight(fact.ref, frozenset(t.ref for t in terms_of(fact.expression) if t.ref))
+        picture = self.lesson.player.step.picture if self.poll.closed else self.question.picture
+        Layout(picture, pen.look, self.viewports).draw(pen)
+        for spot in canvas.spots:
+            if fact and spot.ref == fact.ref and not self.poll.closed:
+                pen.put(spot.x - pen.x, spot.y - pen.y, "?".center(spot.width), "active")
 
     def _givens(self, look: Look, width: int) -> list[str]:
         """The numbers that the answer is worked out from, if they fit, since the picture may not hold them all."""
@@ -143,7 +149,7 @@ class VotePage(Page):
 
     def _draw_bars(self, pen: Pen) -> None:
         rows, options, closed = self.poll.rows(), self.question.options, self.poll.closed
-        most, total = max([1, *(row.votes for row in rows)]), len(self.poll.votes)
+        total = len(self.poll.votes)
         if len(rows) > pen.height:
             rest = rows[pen.height - 1 :]
             rows = [*rows[: pen.height - 1], Row(say("others"), sum(row.votes for row in rest), False)]
@@ -163,7 +169,7 @@ class VotePage(Page):
                 pen.say(labels + 5, y, options[y].note, "pending")
             elif self.poll.electorate is not None:
                 colour = "chosen" if closed and row.right else "muted" if closed else "read"
-                filled = math.ceil(length * min(row.votes / max(total, most), 1))
-                pen.put(pen.put(labels + 5, y, "█" * filled, f"{colour}.bar"), y, "░" * (length - filled), "pending")
-                share = f"{row.votes / total:5.0%}" if total else ""
-                pen.put(pen.put(labels + length + 6, y, f"{row.votes:>3}", "heading"), y, f" {share}", "muted")
+                x = pen.put(labels + 5, y, f"{row.votes:>3}", "heading" if row.votes else "pending")
+                if row.votes:
+                    pen.put(x, y, f"{row.votes / total:6.0%}", "muted")
+                    pen.put(x + 8, y, "█" * math.ceil(length * row.votes / total), f"{colour}.bar")
