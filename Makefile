@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint benchmarks pictures
+.PHONY: run test lint benchmarks
 
 run: $(VENV)/has-run
 	@$(BIN)/python -m tui_nlp $(ARGS)
