@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from tui_nlp.drawing import heat
 from tui_nlp.drawing.canvas import Pen
 from tui_nlp.drawing.drawer import Drawer, Viewport, Want, around, page_of
 from tui_nlp.drawing.strokes import Strokes
@@ -21,7 +22,7 @@ class TableDrawer(Drawer[Table]):
         super().__init__(view, look, viewport)
         self.focus = viewport.focus or view.focus
         self.count = len(view.columns) or (len(view.rows[0]) if view.rows else 0)
-        self.near = around(self.count, self.focus[1], 32)
+        self.near = around(self.count, self.focus[1], 64 if view.compact else 32)
         self.gutter = ARROW_GUTTER if view.arrows else 0
         self.airy = bool(view.arrows or view.spaced) and max(len(view.rows), view.height) <= AIRY_ROWS
         rows = around(len(view.rows), max(self.focus[0] + viewport.scroll, 0), 32)
@@ -31,6 +32,8 @@ class TableDrawer(Drawer[Table]):
 
     def _column_width(self, column: int, rows: range) -> int:
         view = self.view
+        if view.compact:
+            return 2
         texts = [self.look.say(view.columns[column].content)] if view.columns else []
         if not view.width or self.count <= 4:  # a wide table that gives its width is taken at its word
             texts += [self._text(view.rows[row][column]) for row in rows]
@@ -48,7 +51,8 @@ class TableDrawer(Drawer[Table]):
         rows, heading = max(len(self.view.rows), self.view.height), bool(self.view.columns)
         least = min(rows, self.view.least_rows)
         ideal = rows if self.view.rows_by_weight else max(min(rows, 8), least)
-        return Want(least + heading, ideal + heading, max(rows * (1 + self.airy) - self.airy, 0) + heading)
+        most = max(rows * (1 + self.airy) - self.airy, 0) + self.view.compact  # a row for the key to the shades
+        return Want(least + heading, ideal + heading, most + heading)
 
     def draw(self, pen: Pen) -> None:
         view, top = self.view, int(bool(self.view.columns))
@@ -68,6 +72,10 @@ class TableDrawer(Drawer[Table]):
         x, ends = self.label_width, dict[int, int]()
         for index in page:
             column, width = self.near[index], min(self.widths[index] - self.gutter, pen.width - x)
+            if view.compact:
+                self._compact_column(pen, x, column, y_of)
+                x += width
+                continue
             if view.columns:
                 heading = view.columns[column]
                 self._place(pen, x, 0, width, _muted(heading), self.look.say(heading.content), (self.focus[0], column))
@@ -81,10 +89,29 @@ class TableDrawer(Drawer[Table]):
                 self._arrows(pen, column, x - gutter // 2 - 1, y_of, ends, starts)
             ends = {row: span[1] for row, span in spans.items()}
             x += width + gutter
+        if view.compact and view.heat:
+            heat.scale(pen, self.label_width, top + max(len(view.rows), view.height), *view.heat)
         if self.near[page[0]] > 0:
             pen.put(0, 0, "◂", "muted")
         if self.near[page[-1]] < self.count - 1:
             pen.put(min(x - gutter, pen.width - 1), 0, "▸", "muted")
+
+    def _compact_column(self, pen: Pen, x: int, column: int, y_of: dict[int, int]) -> None:
+        if self.view.columns:
+            heading = self.view.columns[column]
+            role = pen.role(heading.role, heading.ref)
+            ink = ("plain", "muted")[column % 2] if role in (Role.PLAIN, Role.MUTED) else role.value  # headings touch
+            pen.put(x, 0, crop(self.look.say(heading.content), 2, ""), ink)
+        for row, y in y_of.items():
+            cell = self.view.rows[row][column]
+            if (shade := self._shade(cell)) is None:
+                pen.put(x, y, crop(self._text(cell), 2, ""), cell.role.value)
+            else:
+                heat.swatch(pen, x, y, cell, shade, (row, column))
+
+    def _shade(self, cell: Cell) -> int | None:
+        limits = self.view.heat
+        return heat.shade_of(cell.content, *limits) if limits and cell.role is not Role.PENDING else None
 
     def _rows(self, room: int, columns: range) -> Sequence[int]:
         """The rows to draw: a window on them all or, until the reader scrolls, those that matter most."""
@@ -101,6 +128,10 @@ class TableDrawer(Drawer[Table]):
     ) -> tuple[int, int]:
         """Draw a cell in its column, and return the columns where it starts and ends."""
         text, align = crop(text, width - 2), self.view.align or "r"
+        is_heading = y == 0 and self.view.columns
+        if not is_heading and (shade := self._shade(cell)) is not None:
+            heat.shaded_number(pen, x, y, width, cell, text, shade, place)
+            return x, x + width
         if align[min(place[1], len(align) - 1)] == "r":
             x += width - 2 - width_of(text)
         return x, pen.cell(x, y, cell, text, place)

@@ -29,3 +29,6 @@ class Table(NamedTuple):
     # The rows that matter most in a range of columns, first to last. Where not all fit, these are shown, unscrolled.
     rows_by_weight: Callable[[range], Sequence[int]] | None = None
     spaced: bool = False  # whether a few rows spread out when there is room, as they do in a table with arrows
+    # A heat map: cells that hold a number are shaded from `low` to `high`. Where they straddle 0, it has two hues.
+    heat: tuple[float, float] | None = None
+    compact: bool = False  # a heat map of shades alone, two cells a column, under headings cut to fit
