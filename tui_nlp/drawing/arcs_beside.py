@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Sequence
 
 from tui_nlp.drawing.canvas import Pen
@@ -10,6 +9,7 @@ from tui_nlp.drawing.strokes import Strokes
 from tui_nlp.drawing.text import Look, crop, width_of
 from tui_nlp.steps.views import Arc, Arcs, Cell, Role
 
+GAP = -1  # in place of a word: a row that stands for the words left out
 WIDEST_LABEL = 10
 SHORT_LABEL = 5
 SHORT_WORD = 10
@@ -45,22 +45,21 @@ class Side:
             nested = arc.dependent in heads and self.lanes[arc.dependent] < self.lanes[arc.head] and self.lane > 1
             return upright(arc.dependent) + outwards if nested else base
 
-        def corners(word: int, other: int, x: int, lane: int) -> list[tuple[int, int]]:
+        gap = y_of.get(GAP, -1)  # words that are left out above the first unbroken row lie here, or over the top
+
+        def corners(word: int, x: int, lane: int) -> list[tuple[int, int]]:
             """An arc to a word that is out of view runs on to the row beyond it."""
             if word in y_of:
                 return [(x, y_of[word]), (lane, y_of[word])]
-            return [(lane, bisect_left(rows, word) - (word < other))]
+            return [(lane, len(rows) if word > rows[-1] else -1 if word < rows[0] else gap)]
 
         for arc in drawn:
             first, last = sorted((arc.head, arc.dependent))
-            if last < rows[0] or first > rows[-1] or bisect_left(rows, first) == bisect_left(rows, last + 1):
+            if first > rows[-1] or (last < rows[gap + 1] and not (first in y_of and last in y_of)):
                 continue
             lane, role = upright(arc.head), pen.role(arc.role, arc.ref)
-            start, end = (
-                corners(arc.head, arc.dependent, base, lane),
-                corners(arc.dependent, arc.head, tip_of(arc), lane),
-            )
-            strokes.path(role, *start, *end[::-1], heavy=role is Role.ACTIVE)
+            path = *corners(arc.head, base, lane), *corners(arc.dependent, tip_of(arc), lane)[::-1]
+            strokes.path(role, *path, heavy=role is Role.ACTIVE)
         strokes.draw(pen)
         for arc in drawn:
             if arc.dependent in y_of:
@@ -111,6 +110,9 @@ class ArcsBeside:
             return
         view, x, body = self.view, self.left.width, pen.within(0, self.heading_rows, None, len(rows))
         for y, word in enumerate(rows):
+            if word == GAP:
+                body.put(x + self.number_width + 1, y, "…", "muted")
+                continue
             after = body.put(x, y, f"{word:>{self.number_width}}", "pending")
             body.cell(after, y, view.words[word], crop(self.words[word], self.word_width - 2), (word, 0))
             if view.tags:

@@ -22,11 +22,12 @@ class ArcsOver:
         self.height = self.above + 1 + bool(view.tags) + self.below
         self.centres, self.width = self._spread()
         self.titles = [crop(look.say(title), 2 * WIDEST_LABEL) for title in (view.arcs_title, view.mirror_title)]
-        self.title_columns = [
-            self._title_column(title, arcs, levels)
-            for title, arcs, levels in zip(self.titles, (view.arcs, view.mirror), self.levels, strict=True)
-        ]
-        self.width = max(self.width, *(x + width_of(t) for x, t in zip(self.title_columns, self.titles, strict=True)))
+        self.title_rows = sum(map(bool, self.titles))  # that they take where they need not share a row with arcs
+        self.width = max(self.width, *(x + width_of(title) for x, title in self._placed_titles()))
+
+    def _placed_titles(self) -> list[tuple[int, str]]:
+        sides = zip(self.titles, (self.view.arcs, self.view.mirror), self.levels, strict=True)
+        return [(self._title_column(title, arcs, levels), title) for title, arcs, levels in sides]
 
     def _label(self, arc: Arc) -> str:
         return crop(self.look.say(arc.label), WIDEST_LABEL)
@@ -57,15 +58,17 @@ class ArcsOver:
         ]
         return 1 if not title or not ends or width_of(title) + 2 <= min(ends) else max(ends) + 2
 
-    def draw(self, pen: Pen) -> None:
-        view, y = self.view, self.above
+    def draw(self, pen: Pen, air: int, titles_apart: bool) -> None:
+        self.centres = [centre + air * word for word, centre in enumerate(self._spread()[0])]
+        view, y = self.view, self.above + (titles_apart and bool(self.titles[0]))
         for row, cells, texts in ((y, view.words, self.words), (y + 1, view.tags, self.tags)):
             for word, (cell, text) in enumerate(zip(cells, texts, strict=True)):
                 pen.cell(self.centres[word] - (width_of(text) + 2) // 2, row, cell, text, (word, 0))
         self._draw_side(pen, view.arcs, self.levels[0], y - 1, -1)
         self._draw_side(pen, view.mirror, self.levels[1], y + 1 + bool(view.tags), +1)
-        for x, row, title in zip(self.title_columns, (0, self.height - 1), self.titles, strict=True):
-            pen.put(x, row, title, "heading")
+        last = self.height - 1 + self.title_rows * titles_apart
+        for row, (x, title) in zip((0, last), self._placed_titles(), strict=True):
+            pen.put(1 if titles_apart else x, row, title, "heading")
 
     def _draw_side(self, pen: Pen, arcs: Sequence[Arc], levels: list[int], foot: int, outwards: int) -> None:
         strokes = Strokes()

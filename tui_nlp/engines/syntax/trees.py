@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 ROOT = 0
@@ -72,6 +72,10 @@ class Attachment(NamedTuple):
     @property
     def las(self) -> float:
         return self.labelled / max(self.words, 1)
+
+
+def total(scores: Iterable[Attachment]) -> Attachment:
+    return Attachment(*map(sum, zip((0, 0, 0), *scores, strict=True)))
 
 
 def relation(label: str) -> str:

@@ -8,12 +8,12 @@ from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from tui_nlp.engines.syntax.oracle import oracle_trees
-from tui_nlp.engines.syntax.trees import Attachment, attachment, is_projective, relation
+from tui_nlp.engines.syntax.trees import Attachment, attachment, is_projective, relation, total
 from tui_nlp.formats.conllu import Sentence, write_conllu
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
 from tui_nlp.lessons.parse import say
-from tui_nlp.lessons.parse.sentence import task_of, trees
+from tui_nlp.lessons.parse.sentence import is_tagged, task_of, trees
 from tui_nlp.lessons.parse.trace import Trace, oracle_label
 from tui_nlp.steps.run import Item, Report
 from tui_nlp.steps.step import Link
@@ -37,13 +37,16 @@ class Evaluation:
             attachment(parse.heads, parse.labels, gold.heads, gold.labels) if gold.heads else Attachment(0, 0, 0)
             for gold, parse in zip(sentences, parses, strict=True)
         ]
-        self.total = Attachment(*map(sum, zip(*self.scores, strict=True)))
+        self.total = total(self.scores)
 
     def result(self) -> dict[str, Any]:
+        retagged = (pair for pair in zip(self.sentences, self.parses, strict=True) if is_tagged(pair[0]))
+        tags = [tag == right for gold, parse in retagged for tag, right in zip(parse.tags, gold.tags, strict=False)]
         return {
             **census(self.sentences),
             "uas": self.total.uas if self.total.words else None,
             "las": self.total.las if self.total.words else None,
+            **({"tag_accuracy": sum(tags) / len(tags)} if tags else {}),
         }
 
     def report(self) -> Report:
@@ -83,7 +86,8 @@ def census(sentences: Sequence[Sentence]) -> dict[str, Any]:
 def headline(result: dict[str, Any]) -> list[tuple[Text, Cell]]:
     scores = [(name.upper(), Cell(f"{result[name]:.2%}")) for name in ("uas", "las") if result[name] is not None]
     counts = [(say(f"report.{name}"), Cell(result[name])) for name in ("sentences", "words", "non_projective")]
-    return [*scores, *counts]
+    tags = [(say("report.tags"), Cell(f"{result['tag_accuracy']:.2%}"))] if "tag_accuracy" in result else []
+    return [*scores, *tags, *counts]
 
 
 def item(number: int, sentence: Sentence, wrong: int, first_error: Callable[[int], int]) -> Item:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from tui_nlp.engines.syntax.transitions import MOVE_NAMES, NONE, WITH_SWAP
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.parse import prose, say
@@ -12,7 +14,7 @@ from tui_nlp.steps.views import Ref
 
 def explain(trace: Trace, ref: Ref) -> Fact:
     kind, *numbers = ref
-    return FACTS[str(kind)](trace, *numbers)  # type: ignore[operator]
+    return FACTS[str(kind)](trace, *numbers)
 
 
 def words(trace: Trace) -> Fact:
@@ -112,7 +114,7 @@ def action(trace: Trace, index: int) -> Fact:
     return Fact(("action", index), name, str(trace.actions[index]), note=prose.effect(trace, index))
 
 
-FACTS = {
+FACTS: dict[str, Callable[..., Fact]] = {
     fact.__name__: fact
     for fact in (words, best, lost, conflict, after, cost, right_heads, right_labels, uas, las, arc, gold_arc, action)
 }

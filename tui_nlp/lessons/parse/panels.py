@@ -43,7 +43,7 @@ def trees(trace: Trace, index: int, tags: Sequence[Cell] = (), title: Text = "")
         focus=max(pair, default=0) if pair else min(_wrong_words(trace), default=0),
         arcs_title=say("panel.built") if gold else "",
         levels=0 if gold else min(trace.length, ROOM_BY_HAND),
-        pinned=[word for word in pair if word],
+        pinned=stack[1:],
     )
 
 
@@ -82,12 +82,14 @@ def machine(trace: Trace, index: int, forced: Collection[int], narrow: bool) -> 
         TokenLine(Cell(say("panel.buffer")), Lazy(len(buffer), lambda at: chip(buffer[at]))),
     ]
     if narrow:
-        return Tokens("", lines, width=SIDE_WIDTH + 8, most_width=60, height=2)
+        return Tokens("", lines, width=SIDE_WIDTH + 8, most_width=44, height=2)
     return Tokens(
         "",
         [*lines, TokenLine(Cell(say("panel.actions")), log, focus=max(index - 1, 0))],
         width=76,
         most_width=999,
+        most_height=5,
+        airy=True,
         height=3,
     )
 
@@ -120,7 +122,8 @@ def damage(trace: Trace, index: int, rows: int) -> Note:
     lost, at_risk, conflict = trace.damage(index)
     lines = []
     if at_risk:
-        lines.append(Cell(say("panel.at_risk", count=conflict), Role.AT_RISK, ("conflict", index)))
+        key = "panel.at_risk" if conflict < len(at_risk) else "panel.must_go"
+        lines.append(Cell(say(key, count=conflict), Role.AT_RISK, ("conflict", index)))
         lines += [Cell(f"  {arrow}", Role.AT_RISK) for arrow in trace.gold_arrows(at_risk)]
     if lost:
         lines.append(Cell(say("panel.lost", count=len(lost)), Role.WRONG, ("lost", index)))
@@ -172,12 +175,12 @@ def log(trace: Trace, index: int, forced: Collection[int], full: bool) -> Table:
     count = max(index, 1)
     labels = Lazy(count, lambda at: Cell(f"{at + 1:3}" if index else "   "))
     height = min(2 * trace.length, LOG_ROWS)
-    return Table("", columns, labels, Lazy(count, row), (count - 1, 0), LOG_WIDTH + 4 * full, "l", height=height)
+    return Table("", columns, labels, Lazy(count, row), (count - 1, 0), LOG_WIDTH + 6 * full, "l", height=height)
 
 
 def _listed(trace: Trace, words: Sequence[int], from_end: bool) -> Cell:
     """As many words as fit in a column of the log: the top of a stack, or the front of a buffer."""
-    shown, room = [], LOG_WIDTH + 3
+    shown, room = [], LOG_WIDTH + 5
     for word in words[::-1] if from_end else words:
         room -= 1 + sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in trace.names[word])
         shown.append(trace.names[word] if room >= 0 else "…")

@@ -12,6 +12,7 @@ from tui_nlp.engines.syntax.oracle import static_oracle
 from tui_nlp.engines.syntax.reachable import best_plan
 from tui_nlp.engines.syntax.transitions import MOVE_NAMES, MOVES, NONE, SHIFT, WITH_SWAP, Batch, apply, padded
 from tui_nlp.engines.syntax.trees import attachment, projective_order
+from tui_nlp.errors import InputError
 from tui_nlp.language import Text
 from tui_nlp.lessons.parse import facts, panels, prose, say
 from tui_nlp.lessons.parse.actions import Action, action_fork
@@ -199,6 +200,9 @@ class ParseRun(Run):
 
     def report(self) -> Report | None:
         return self.evaluation().report() if self.evaluation else None
+
+    def saved(self) -> bytes:
+        raise InputError(say("error.nothing_to_save"))
 
     def labelled(self) -> Iterable[str]:
         assert self.evaluation

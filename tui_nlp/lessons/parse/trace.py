@@ -143,16 +143,19 @@ class Trace:
 
     def is_error(self, index: int) -> bool:
         """Whether the action after step `index` cost a gold arc, or gave one the wrong label."""
-        action = self.actions[index]
-        if not self.gold or self.cost(index, action.move) > 0:
+        move = self.moves[index]
+        if not self.gold or self.cost(index, move) > 0:
             return bool(self.gold)
-        word = self.arc(index, action.move)[1]
-        return action.builds_arc and self.heads[word - 1] == self.gold[word - 1] and not self.is_right(word)
+        head, word = self.arc(index, move)
+        return self.is_wrong_arc(index) and head == self.gold[word - 1]
+
+    def is_wrong_arc(self, index: int) -> bool:
+        action = self.actions[index]
+        return bool(self.gold) and action.builds_arc and not self.is_right(self.arc(index, action.move)[1])
 
     def first_error(self) -> int:
         """The step of the first action that did harm or built a wrong arc; 0 if none did."""
-        wrong_arcs = [number for word, number in self.built_by.items() if self.gold and not self.is_right(word)]
-        return min([index + 1 for index in range(self.last) if self.is_error(index)] + wrong_arcs, default=0)
+        return next((at + 1 for at in range(self.last) if self.is_error(at) or self.is_wrong_arc(at)), 0)
 
     @cached_property
     def score(self) -> Attachment:

@@ -1,0 +1,5 @@
+"""Deriving a dependency tree by hand."""
+
+from tui_nlp.language import Catalog
+
+say = Catalog(__name__)
