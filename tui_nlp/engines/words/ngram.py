@@ -101,9 +101,9 @@ def _check(vocabulary: Vocabulary, levels: Sequence[Level], how: Smoothing) -> N
         raise ValueError(f"the smoothing must be one of {', '.join(METHODS)}")
     if not (0 <= how.k < math.inf and 0 <= how.discount <= 1 and 0 <= how.factor <= 1):
         raise ValueError("k must not be negative, and the discount and the factor must be from 0 to 1")
-    if how.method == "interpolated" and how.weights:
-        if len(how.weights) != len(levels) + 1 or min(how.weights) < 0 or not 0 < sum(how.weights) < math.inf:
-            raise ValueError("give a weight for the uniform distribution and for each order, none of them negative")
+    fits = len(how.weights) == len(levels) + 1 and min(how.weights) >= 0 and 0 < sum(how.weights) < math.inf
+    if how.method == "interpolated" and how.weights and not fits:
+        raise ValueError("give a weight for the uniform distribution and for each order, none of them negative")
     if not levels[0].counts[START + 1 :].any():
         raise ValueError("there are no words to count")
     if levels[0].counts[UNKNOWN] and not vocabulary.unknown:

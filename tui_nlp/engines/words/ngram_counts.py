@@ -80,12 +80,12 @@ def count(stream: Ints, words: int, order: int) -> list[Level]:
     levels = [Level(every, unigrams, np.zeros(words, np.intp), every, every == START, 1)]
     nodes = stream  # (tokens,), the longest n-gram so far that ends at each position, or −1
     while len(levels) < order:
-        level, nodes = _lengthen(levels[-1], nodes, stream, words)
+        level, nodes = lengthen(levels[-1], nodes, stream, words)
         levels.append(level)
     return levels
 
 
-def _lengthen(below: Level, nodes: Ints, stream: Ints, words: int) -> tuple[Level, Ints]:
+def lengthen(below: Level, nodes: Ints, stream: Ints, words: int) -> tuple[Level, Ints]:
     keys, at = _windows(nodes, stream, words)
     is_new = np.ones(len(keys), bool)
     is_new[1:] = keys[1:] != keys[:-1]

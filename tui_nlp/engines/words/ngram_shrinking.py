@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_nlp.engines.words.ngram_counts import START, Bools, Ints, Level, gather
+from tui_nlp.engines.words.ngram_counts import START, Bools, Ints, Level
 from tui_nlp.engines.words.ngram_model import Model
 from tui_nlp.engines.words.ngram_smoothing import ratio
 
@@ -83,8 +83,3 @@ def bloom_filter(hashes: Ints, bits_each: float) -> Bloom:
     for probe in range(bloom.probes):
         bloom.bits[bloom.places(hashes, probe)] = True
     return bloom
-
-
-def true_counts(level: Level, nodes: Ints) -> Ints:
-    counts = gather(level.counts, nodes)
-    return counts
