@@ -44,6 +44,7 @@ class TokensDrawer(Drawer[Tokens]):
         labels = (width_of(look.say(view.lines[index].label.content)) for index in self.near)
         self.label_room = view.label_width or min(max(labels, default=0), WIDEST_LABEL)
         self.label_width = self.label_room + (2 if view.compact else 3) if self.label_room else 0
+        self.overhang = 1 if view.compact else 0 if view.tape else -1  # of a line's last chip, past its own width
 
     def _chip_focus(self, index: int, line: TokenLine) -> int:
         moved = self.viewport.focus
@@ -59,16 +60,17 @@ class TokensDrawer(Drawer[Tokens]):
             widths = [width_of(text) + self._margin(cell) for text, cell in zip(texts, cells, strict=True)]
             for offset, position in enumerate(near if line.under else ()):
                 tag = line.under[position]
-                widths[offset] = max(widths[offset], width_of(self.look.say(tag.content)) + self._margin(tag))
+                margin = 1 if self.view.tape else self._margin(tag)
+                widths[offset] = max(widths[offset], width_of(self.look.say(tag.content)) + margin)
             self.measured[index] = Chips(line, near, cells, texts, widths)
         return self.measured[index]
 
     def _margin(self, cell: Cell) -> int:
         """Compact chips share the cell between them, unless it holds a marker."""
-        return 1 + (MARKERS[cell.role][1] != " ") if self.view.compact else 3
+        return 1 + (MARKERS[cell.role][1] != " ") if self.view.compact else 2 if self.view.tape else 3
 
     def _folds(self, lines: Iterable[int], width: int) -> list[Fold]:
-        folds, room = [], width - self.label_width + (-1 if self.view.compact else 1)
+        folds, room = [], width - self.label_width - self.overhang
         for index in lines:
             chips = self._chips(index)
             if not chips.widths:
@@ -84,7 +86,7 @@ class TokensDrawer(Drawer[Tokens]):
 
     def width(self) -> Want:
         widths = (sum(self._chips(index).widths) for index in self.near)
-        whole = self.view.width or self.label_width + max(widths, default=1) + (1 if self.view.compact else -1)
+        whole = self.view.width or self.label_width + max(widths, default=1) + self.overhang
         want = Want.of(whole, self.label_width + 16, 76)
         return want._replace(most=max(want.most, self.view.most_width))
 
@@ -142,11 +144,13 @@ class TokensDrawer(Drawer[Tokens]):
             cell = line.under[position] if fold.under else chips.cells[offset]
             text = self.look.say(cell.content) if fold.under else chips.texts[offset]
             indent = (chips.widths[offset] - self._margin(chips.cells[offset]) - width_of(text)) // 2
+            if self.view.tape and not fold.under:
+                text, indent = text + " " * (chips.widths[offset] - 2 - width_of(text)), 0
             self._draw_chip(pen, x + max(indent, 0), y, cell, text, (fold.line, position), not fold.under)
             x += chips.widths[offset]
         more = chips.near[fold.chips[-1]] < len(line.cells) - 1
         if more and not fold.under and (not self.view.wrap or fold.chips.stop == len(chips.near)):
-            pen.put(x + 1 if self.view.compact else x - 1, y, "…", "muted")
+            pen.put(x + self.overhang, y, "…", "muted")
 
     def _draw_chip(self, pen: Pen, x: int, y: int, cell: Cell, text: str, place: tuple[int, int], chip: bool) -> None:
         end = pen.cell(x, y, cell, text, place, chip)

@@ -26,3 +26,4 @@ class Tokens(NamedTuple):
     label_width: int = 0  # labels are padded or cut to this, so that the chips stand still
     compact: bool = False  # chips without padding, for long words cut into letters
     airy: bool = False  # a blank row between lines, once the panel has its `most_height`
+    tape: bool = False  # chips touch, like the squares of a tape, and the tags beneath them need no markers

@@ -1,0 +1,5 @@
+"""Practice: find the matches by hand."""
+
+from tui_nlp.language import Catalog
+
+say = Catalog(__name__)
