@@ -24,10 +24,10 @@ from tui_nlp.engines.syntax.oracle import oracle_walk
 from tui_nlp.engines.syntax.transitions import LEFT_ARC, RIGHT_ARC, Batch, Ints, Mask, apply, padded, similar_lengths
 from tui_nlp.engines.syntax.trees import ROOT
 
-RATE, WEIGHT_DECAY = 0.005, 0.1
-HIDDEN_DROPOUT, WORD_DROPOUT = 0.15, 4.0
+RATE, HIDDEN_DROPOUT, WORD_DROPOUT = 0.007, 0.15, 4.0
+OVERFITTING_EPOCHS = 6
 BATCH_SIZE, SMALL_BATCH_SIZE = 512, 128
-MOST_EPOCHS, USUAL_WORDS = 20, 1_500_000  # by default, training ends at whichever comes first
+MOST_EPOCHS, USUAL_WORDS = 20, 1_600_000  # by default, training ends at whichever comes first
 MOMENTUM, SQUARES_MOMENTUM = 0.9, 0.99
 WALK_CELLS = 8_192
 
@@ -82,7 +82,6 @@ class Adam:
     def update(self, slopes: Weights, word_rows: Ints, rate: float) -> None:
         """Only the words that were read move, so an update costs the same whatever the size of the vocabulary."""
         self.updates += 1
-        shrink = 1 - rate * WEIGHT_DECAY
         rate *= math.sqrt(1 - SQUARES_MOMENTUM**self.updates) / (1 - MOMENTUM**self.updates)
         for table, slope, means, squares in zip(self.weights, slopes, self.means, self.squares, strict=True):
             rows = word_rows if table is self.weights.words else slice(None)
@@ -91,7 +90,7 @@ class Adam:
             mean += (1 - MOMENTUM) * (slope - mean)
             square += (1 - SQUARES_MOMENTUM) * (slope * slope - square)
             means[rows], squares[rows] = mean, square
-            table[rows] = table[rows] * shrink - rate * mean / (np.sqrt(square) + 1e-8)
+            table[rows] -= rate * mean / (np.sqrt(square) + 1e-8)
 
 
 class Trainer:
@@ -113,8 +112,10 @@ class Trainer:
         self.parser = Parser(system, vocabulary, self.random)
         self.adam = Adam(self.parser.weights)
         frequencies = np.array([math.inf] * FIRST_ID + [counts[word] for word in vocabulary.words])
-        self.forgetting = WORD_DROPOUT / (WORD_DROPOUT + frequencies)  # a rare word is often shown as unknown
         self.epochs = epochs or max(min(round(USUAL_WORDS / counts.total()), MOST_EPOCHS), 1)
+        caution = min(self.epochs / OVERFITTING_EPOCHS, 1)  # a short training has little need of dropout
+        self.dropout, rarity = caution * HIDDEN_DROPOUT, caution * WORD_DROPOUT
+        self.forgetting = rarity / (rarity + frequencies)  # a rare word is often shown as unknown
         self.size = BATCH_SIZE if counts.total() > 50_000 else SMALL_BATCH_SIZE
         self.done, self.updates, self.prepared = 0, 1, 0.0  # `prepared` runs from 0 to 1
         self.words = counts.total()
@@ -137,8 +138,8 @@ class Trainer:
         chosen, self.order = self.order[: self.size], self.order[self.size :]
         words, marks, legal, actions = self.examples.take(chosen)
         words[self.random.random(words.shape) < self.forgetting[words]] = UNKNOWN_ID
-        kept = self.random.random((len(chosen), HIDDEN), np.float32) >= HIDDEN_DROPOUT
-        dropout: Floats = kept * np.float32(1 / (1 - HIDDEN_DROPOUT))
+        kept = self.random.random((len(chosen), HIDDEN), np.float32) >= self.dropout
+        dropout: Floats = kept * np.float32(1 / (1 - self.dropout))
         legal = legal[:, self.parser.actions.kinds]
         loss, slopes, word_rows = gradients(self.parser.weights, Features(words, marks), legal, actions, dropout)
         self.adam.update(slopes, word_rows, RATE * (1 - self.done / self.updates))

@@ -41,6 +41,8 @@ def learned_run(given: ParseInput, forced: Mapping[int, Action]) -> Run:
         parser, tagger = learning.parser, partial(_trained_tagger, data)
         if data.is_starter:
             remarks.append(say("remark.starter", name="gsdsimp-dev" if chinese else "ewt-train"))
+    if is_chinese("".join(task.words)) != is_chinese("".join(parser.vocabulary.words[:200] or task.words)):
+        remarks.insert(0, say("remark.language"))
     tagged = given.tagging == "predicted" or not task.tags
     tags = tagger().tag([task.words])[0] if tagged else task.tags
     if given.test and not all(map(is_tagged, treebank(given.test))):
