@@ -72,6 +72,21 @@ async def test_a_guest_breaks_away_forks_practises_and_is_called_back():
         await until(lambda: not room.guest("bo").alone)
 
 
+async def test_a_guest_called_back_in_the_middle_of_a_word_loses_nothing():
+    async with classroom("bpe") as room:
+        ann = await room.join()
+        await ann.sees("following")
+        ann.press("t")
+        await ann.sees("Enter apply")
+        ann.press("unfinished")
+        await ann.sees("unfinished")
+        ann.press(" ")
+        await room.presenter.press("B")
+        await ann.sees("called back")
+        ann.press("quiz", "enter", "ctrl+f")
+        await ann.sees("unfinished")
+
+
 async def test_the_room_votes_on_a_decision_and_one_key_plays_it():
     async with classroom("parse", step=2) as room:
         ann, bo, cy = [await room.join(name) for name in ("ann", "bo", "cy")]

@@ -233,7 +233,7 @@ async def test_a_crash_a_flood_and_a_stall_trouble_nobody_else():
         await until(lambda: not workers_of(room))
 
 
-async def test_a_guest_past_the_cpu_limit_is_stopped_and_can_start_again(monkeypatch):
+async def test_a_guest_past_the_cpu_limit_is_stopped_and_can_start_again(monkeypatch, caplog):
     monkeypatch.setattr(limits, "CPU_SECONDS", 1)
     async with classroom("bpe") as room:
         endless = problem_of("word2vec", train="starter:english", epochs=1000, min_count=1, step=0)
@@ -244,6 +244,7 @@ async def test_a_guest_past_the_cpu_limit_is_stopped_and_can_start_again(monkeyp
         await ann.sees("F follow")
         ann.press("end")
         await ann.sees("Your own desk stopped")
+        assert "failed" not in caplog.text
         ann.press("enter")
         await ann.sees("F follow")
 

@@ -121,7 +121,7 @@ def test_serve_refuses_clearly(tmp_path):
 
 
 HELD = 60  # presses, at a keyboard's 30 a second
-BACKLOG = 3 * pacing.WINDOW  # bytes; without pacing, about ten times as many would wait
+BACKLOG = 3 * pacing.WINDOW  # bytes; without pacing, ten times as many wait
 
 
 async def test_a_held_key_builds_no_backlog_on_slow_lines():
@@ -140,10 +140,10 @@ async def test_a_held_key_builds_no_backlog_on_slow_lines():
 
     async def plain(app, answers):
         line, loop = SlowLine(), asyncio.get_running_loop()
-        await asyncio.to_thread(app.sees, "step 0 of")
         if answers:
             app.screen.write_process_input = lambda text: loop.call_later(line.DELAY, app.press, text)
         loop.add_reader(app.fd, lambda: line.carry(os.read(app.fd, 1 << 16), app.stream.feed))
+        await until(lambda: "step 0 of" in app.text and line.free_at + 2 * line.DELAY < loop.time())
         return line, app, app.press
 
     lesson = ("bpe", "--example", "starter", "--step", 0)

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 # Each breaks away, and then does what it does in the lesson. Digits do not, or a late vote would.
 LESSON_KEYS = ("right", "left", "space", *string.ascii_lowercase.replace("q", ""))
+TYPING_PAUSE = 1.0  # seconds
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +42,7 @@ class Guest:
         self.notice: Text = ""
         self.answer = Editor(limit=LONGEST_ANSWER - 1)  # being typed for a vote
         self.voted: Text | float | None = None
+        self._typing = False  # if the text field is taken away, the rest of the word must not act as commands
         self._asked: Size | None = None  # the size of the frame that the worker owes
 
     @property
@@ -48,15 +50,16 @@ class Guest:
         return self.terminal.look
 
     def press(self, key: str) -> None:
-        self.active_at = time.monotonic()
+        pause, self.active_at = time.monotonic() - self.active_at, time.monotonic()
         if key in ("ctrl+c", "ctrl+q"):
             self._quit()
         elif key == "ctrl+f" and self.room.stage.desk:  # answered here, so it works however busy the worker is
             self.follow() if self.alone else self._resume_alone()
+            self._typing &= self.alone
         elif self.alone:
             self._forward("key", key)
-        else:
-            self.notice = ""
+        elif not self._typing or pause > TYPING_PAUSE:
+            self.notice, self._typing = "", False
             if not (self.room.poll and self._vote(self.room.poll, key)):
                 next((command.action for command in self._commands() if key in command.keys.split()), lambda: None)()
             self.repaint()
@@ -209,9 +212,11 @@ class Guest:
             self.warn(say("presenter_came"))
 
     def vote_changed(self) -> None:
-        self.voted, self.notice = None, ""
+        """A vote has been opened, closed or put away."""
+        self._typing |= bool(self.answer.text)
+        self.voted, self.notice = self.voted if self.room.poll and self.room.poll.closed else None, ""
         self.answer.set("")
-        if self.alone and self.room.poll:
+        if self.alone and self.room.poll and not self.room.poll.closed:
             self.warn(say("vote_is_open"))
 
     def _forward(self, *message: object) -> None:
@@ -226,7 +231,7 @@ class Guest:
         elif not self.alone:
             return
         elif name == "frame":
-            codes, language, only_ascii, self.dark = arguments
+            codes, language, only_ascii, self.dark, self._typing = arguments
             self.terminal.look, self._asked = Look(language, only_ascii), None
             self.terminal.send(codes)
             self.repaint()

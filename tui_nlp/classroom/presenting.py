@@ -37,13 +37,17 @@ class Invitation(NamedTuple):
     def command(self) -> Text:
         return say("join.command", port=str(self.port), address=self.address)
 
-    def lines(self) -> list[tuple[Text, Text]]:
-        return [
+    def lines(self, look: Look, *more: tuple[Text, Text]) -> list[tuple[str, Text]]:
+        """Each fact with its label, padded to one width."""
+        lines = [
             (say("join.join"), self.command),
             (say("join.code"), self.code),
             (say("join.host_key"), self.fingerprint),
             (say("join.listening"), self.listening),
+            *more,
         ]
+        widths = [width_of(look.say(label)) for label, _ in lines]
+        return [(look.say(label) + " " * (max(widths) + 2 - widths[y]), text) for y, (label, text) in enumerate(lines)]
 
 
 class Presenting(Fixture):
@@ -97,12 +101,8 @@ class Presenting(Fixture):
         if public or not self.card_shown:
             return []
         names = tuple(guest.name for guest in reversed(self.room.guests))[:NAMES_SHOWN]
-        lines = [*self.invitation.lines(), (say("join.guests"), say("join.names", names=names))]
-        indent = max(width_of(look.say(label)) for label, _ in lines) + 2
-        return [
-            (look.say(label) + " " * (indent - width_of(look.say(label))), text, "band.heading" if y < 2 else "band")
-            for y, (label, text) in enumerate(lines)
-        ]
+        lines = self.invitation.lines(look, (say("join.guests"), say("join.names", names=names)))
+        return [(label, text, "band.heading" if y < 2 else "band") for y, (label, text) in enumerate(lines)]
 
 
 def present(desk: Desk, room: Room, invitation: Invitation, talk: Talk | None) -> None:

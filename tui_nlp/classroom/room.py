@@ -39,7 +39,7 @@ class Room:
         self.poll: Poll | None = None
         self.announcement: Text = ""
         self._due: dict[Guest, None] = {}
-        self._moved_on = False
+        self._moved_on = self._poll_closed = False
         self._painting: asyncio.Task[None] | None = None
         self._recount: asyncio.TimerHandle | None = None
 
@@ -110,8 +110,8 @@ class Room:
         poll = next((page.poll for page in desk.public_pages if isinstance(page, VotePage)), None) if desk else None
         if poll:
             poll.electorate = len(self.guests)
-        if poll is not self.poll:
-            self.poll = poll
+        if poll is not self.poll or (poll and poll.closed != self._poll_closed):
+            self.poll, self._poll_closed = poll, bool(poll and poll.closed)
             for guest in self.guests:
                 guest.vote_changed()
         self.announcement = desk.notice[0] if desk and desk.notice and desk.notice[1] == ANNOUNCED else ""

@@ -16,7 +16,7 @@ from platformdirs import user_state_path
 from tui_nlp.classroom import say
 from tui_nlp.classroom.presenting import present
 from tui_nlp.classroom.server import Server, Settings
-from tui_nlp.drawing.text import Look, width_of
+from tui_nlp.drawing.text import Look
 from tui_nlp.screens.app import NlpApp
 from tui_nlp.talks.talk import Talk
 
@@ -29,9 +29,7 @@ async def serve_headless(settings: Settings, look: Look, talk: Talk | None) -> N
     _on_signals(stop.set)
     async with Server(settings, look, talk) as server:
         _settle_memory()
-        lines = [(look.say(label), look.say(text)) for label, text in server.invitation.lines()]
-        indent = max(width_of(label) for label, _ in lines) + 2
-        rows = [label + " " * (indent - width_of(label)) + text for label, text in lines]
+        rows = [label + look.say(text) for label, text in server.invitation.lines(look)]
         print(*rows, look.say(say("stop")), sep="\n", flush=True)
         await stop.wait()
 

@@ -95,7 +95,7 @@ class Study(Fixture):
         elif size and self._changed:
             self._wanted, self._size, self._changed = None, size, False
             codes = self.painter.update(desk.frame(*capped(size)), size, desk.dark, desk.cursor)
-            self._send("frame", codes, *desk.look, desk.dark)
+            self._send("frame", codes, *desk.look, desk.dark, desk.page.typing)
 
     def copy(self, text: str) -> None:
         self._send("copy", text)

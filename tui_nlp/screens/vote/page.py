@@ -25,6 +25,7 @@ from tui_nlp.steps.kinds import read_number
 from tui_nlp.talks.question import question_at
 
 TYPED_ROWS = 4  # bars for typed answers; the last gathers the rest
+MOST_GIVENS = 16
 WIDEST_LABEL = 28
 LONGEST_BAR = 80
 
@@ -131,11 +132,13 @@ class VotePage(Page):
 
     def _givens(self, look: Look, width: int) -> list[str]:
         """The numbers that the answer is worked out from, if they fit, since the picture may not hold them all."""
-        lines = [""]
-        for term in dict.fromkeys(terms_of(self.question.fact.expression) if self.question.fact else ()):
-            given = f"{look.say(term.name)} = {term.exact or show_value(term.value, look)}   " if term.name else ""
+        terms, lines = terms_of(self.question.fact.expression) if self.question.fact else [], [""]
+        givens = [
+            f"{look.say(t.name)} = {t.exact or show_value(t.value, look)}   " for t in terms[:MOST_GIVENS] if t.name
+        ]
+        for given in dict.fromkeys(givens):
             lines[-1:] = [lines[-1] + given] if width_of(lines[-1] + given) <= width + 3 else [lines[-1], given]
-        return [line for line in lines if line] if len(lines) <= 2 else []
+        return [line for line in lines if line] if len(lines) <= 2 and len(terms) <= MOST_GIVENS else []
 
     def _state(self) -> Text:
         poll, fact = self.poll, self.question.fact
