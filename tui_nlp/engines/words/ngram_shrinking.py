@@ -41,7 +41,7 @@ def scramble(values: Ints) -> Ints:
 
 def level_hashes(levels: Sequence[Level]) -> Ints:
     """A hash of each of the longest n-grams, made from its words alone."""
-    hashes = np.zeros(1, np.int64)
+    hashes: Ints = np.zeros(1, np.int64)
     for level in levels:
         hashes = scramble(hashes[level.context] + level.keys % len(levels[0].keys))
     return hashes
@@ -52,7 +52,7 @@ def window_hashes(stream: Ints, order: int) -> tuple[Ints, Ints]:
     at = np.arange(order - 1, len(stream))
     for back in range(max(order - 1, 1)):
         at = at[stream[at - back] != START]
-    hashes = np.zeros(len(at), np.int64)
+    hashes: Ints = np.zeros(len(at), np.int64)
     for back in reversed(range(order)):
         hashes = scramble(hashes + stream[at - back])
     return at, hashes

@@ -70,7 +70,12 @@ def read_sentences(data: Data, cut: str) -> Sentences:
 read_file = lru_cache(maxsize=3)(read_sentences)
 
 
-def read_typed(text: str, cut: str) -> Sentences:
+def read_typed(text: str, cut: str, known: Sequence[str]) -> Sentences:
+    """Chinese that is typed without spaces is cut into the longest of the `known` words."""
+    if cut != "characters" and len(text.split()) == 1 and re.search(HAN_RUN, text):
+        from tui_nlp.engines.sequences.matching import dictionary_of, segment
+
+        text = " ".join(segment(dictionary_of(known), [text.strip()])[0])
     return read_sentences(Data.from_lines([text], "text"), cut)
 
 

@@ -197,8 +197,8 @@ class Facts(Tallies):
         nodes, words = followers(self.model.keys, context)
         lower = distribution(self.model, context[1:]) if context else self.vocabulary.outcomes / self.vocabulary.size
         seen = Term(float(lower[words] @ (self.counted.levels[len(context)].counts[nodes] > 0)), say("name.seen_below"))
-        ref, left = ("unseen", *context), Term(1) - seen
-        return Fact(ref, say("name.unseen_below"), evaluate(left), left, note=say("note.unseen_below"))
+        name, left = say("name.unseen_below"), Term(1) - seen
+        return Fact(("unseen", *context), name, evaluate(left), left, note=say("note.unseen_below"))
 
     def discount(self, length: int, times: int) -> Fact:
         if self.how.method == "kneser-ney":

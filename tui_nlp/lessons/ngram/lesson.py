@@ -6,7 +6,6 @@ import dataclasses
 import importlib
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 
 from tui_nlp.engines.words.ngram import METHODS, Smoothing
 from tui_nlp.engines.words.ngram_counts import SPELLINGS, UNKNOWN
@@ -90,7 +89,7 @@ def _loaded(given: Input, data: Data) -> tuple[Learned, str, list[Text]]:
     learned = load(data)
     words = learned.model.vocabulary.words[3:2000]
     by_character = 2 * sum(len(word) == 1 and word >= "\u3400" for word in words) > len(words)
-    return learned, given.tokens if given.tokens != "auto" else "characters" if by_character else "spaces", []
+    return learned, "spaces" if given.tokens == "auto" and not by_character else given.tokens, []
 
 
 def _trained(given: Input, changes: Changes) -> tuple[Learned, str, list[Text]]:
@@ -141,25 +140,20 @@ def _smoothing(given: Input, changes: Changes, order: int) -> Smoothing:
 def _has_unknown(given: Input, corpus: Sentences) -> bool:
     """Whether <UNK> is one of the outcomes."""
     known = corpus.present(given.min_count)
-    if len(known) < len(corpus.present()) or "<unk>" in known or "<UNK>" in known:
+    if len(known) < (corpus.counts > 0).sum() or "<unk>" in known or "<UNK>" in known:
         return True
     if given.unknown != "auto":
         return given.unknown == "unk"
     if len(corpus.tokens) > BY_HAND or _method(given) == "modified-kneser-ney":
         return True
-    texts = [_typed(given.text, corpus.cut)] if given.text is not None else []
+    texts = [read_typed(given.text, corpus.cut, known)] if given.text is not None else []
     texts += [read_file(given.test, corpus.cut)] if given.test else []
     return any(not set(known).issuperset(text.present()) for text in texts)
 
 
-@lru_cache(maxsize=4)
-def _typed(text: str, cut: str) -> Sentences:
-    return read_typed(text, cut)
-
-
 def _text(given: Input, learned: Learned, cut: str, test: Scored | None) -> Sentences:
     if given.text is not None:
-        return _typed(given.text, cut)
+        return read_typed(given.text, cut, learned.model.vocabulary.words)
     if test:
         lengths, index = test.sentences.lengths, (given.sentence or 1) - 1
         if index >= len(lengths):
@@ -169,7 +163,7 @@ def _text(given: Input, learned: Learned, cut: str, test: Scored | None) -> Sent
         corpus = learned.counted.sentences
         return corpus.one(0, min(int(corpus.lengths[0]), USUAL_LENGTH))
     words = [learned.model.vocabulary.words[word] for word in likeliest(learned.model.next_word(), 4).tolist()]
-    return _typed(next((word for word in words if word not in SPELLINGS), "<UNK>"), "spaces")
+    return read_typed(next((word for word in words if word not in SPELLINGS), "<UNK>"), "spaces", words)
 
 
 def _remarks(given: Input, learned: Learned, text: Scored) -> list[Text]:

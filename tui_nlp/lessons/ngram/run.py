@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -21,7 +21,7 @@ from tui_nlp.steps.views import Cell, Note, Ref, Role
 if TYPE_CHECKING:
     from tui_nlp.lessons.ngram.lesson import Input
 
-ESTIMATORS = {
+ESTIMATORS: dict[str, Callable[..., object]] = {
     "mle": ngram_smoothing.added,
     "add-k": ngram_smoothing.added,
     "interpolated": ngram_smoothing.interpolate,

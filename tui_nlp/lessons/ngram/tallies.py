@@ -12,7 +12,7 @@ from tui_nlp.engines.words.ngram_smoothing import counts_of_counts
 from tui_nlp.lessons.ngram import say
 from tui_nlp.lessons.ngram.models import Counted, Learned
 from tui_nlp.steps.formula import Evidence, Fact, Term, apply
-from tui_nlp.steps.views import Lazy
+from tui_nlp.steps.views import Lazy, Ref
 
 WIDEST_WORD = 14
 REACH = 12  # words shown on each side of a hit
@@ -81,7 +81,8 @@ class Tallies:
     def ratio(self, *gram: int) -> Fact:
         count, total = self.count(*gram).term(), self.total(*gram[:-1]).term()
         assert isinstance(count.value, int) and isinstance(total.value, int)
-        ref, name = ("ratio", *gram), self.name("f", gram)
+        ref: Ref = ("ratio", *gram)
+        name = self.name("f", gram)
         if not total.value:
             return Fact(ref, name, 0.0, note=say("note.never", gram=self.spell(gram[:-1])))
         return Fact(ref, name, count.value / total.value, count / total, exact=f"{count.value}/{total.value}")

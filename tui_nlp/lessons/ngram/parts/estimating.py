@@ -13,7 +13,7 @@ from tui_nlp.lessons.ngram.facts import number
 from tui_nlp.lessons.ngram.run import NgramRun, Setup, cell
 from tui_nlp.steps.formula import Fact, Term, apply, evaluate
 from tui_nlp.steps.step import Anchor, Step
-from tui_nlp.steps.views import Bar, Bars, Cell, Column, Curve, Role, Series
+from tui_nlp.steps.views import Bar, Bars, Cell, Column, Curve, Role, Row, Series
 
 
 class Weights(NgramRun):
@@ -61,7 +61,7 @@ class Weights(NgramRun):
             earned = [self.credit(index - 1, length), self.chances(index - 1, length)] if index else []
             cells = [Cell(self._name(length)), *(map(cell, earned) if index else [Cell("·", Role.PENDING)] * 2)]
             bars.append(Bar([*cells, cell(self.weight(index, length), role)], float(weights[length]), role))
-        columns = ["", say("column.credit"), say("column.chances"), "λ"]
+        columns = ("", say("column.credit"), say("column.chances"), "λ")
         curve = [done.perplexity for done in self.rounds]
         series = Series("", range(index + 1), curve[: index + 1], Role.ACTIVE, ("part", "held_out", index))
         picture = Column(
@@ -123,9 +123,9 @@ class Discounts(NgramRun):
         series += [Series("r*", range(1, index + 1), stars[:index], Role.ACTIVE, ("turing", order, index))] * bool(
             index
         )
-        picture = Column(
+        picture = Row(
             Bars(
-                say("turing.title", order=order), bars, columns, widths=(1, 8, 8, 8), note_width=0, height=TRUSTED + 1
+                say("turing.title", order=order), bars, columns, widths=(1, 6, 7, 7), note_width=0, height=TRUSTED + 1
             ),
             Curve(say("turing.curve"), series, (1, TRUSTED), (0, max(TRUSTED, *stars)), "r"),
         )

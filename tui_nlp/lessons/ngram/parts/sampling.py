@@ -18,7 +18,7 @@ from tui_nlp.steps.run import Cost
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Role, TokenLine, Tokens
 
-LEADING = 6
+LEADING = 5
 
 
 class Draw(NamedTuple):
@@ -94,7 +94,7 @@ class Sampling(NgramRun):
             role = Role.ACTIVE if place == index else Role.READ if place >= index - reach else role
             cells.append(Cell(self.facts.spell([draw.word]), role, ("p", *draw.context, draw.word)))
         line = TokenLine(Cell(""), cells, len(cells) - 1)
-        return Tokens(say("sample.title"), [line], wrap=True, width=76, height=3, most_width=130, most_height=6)
+        return Tokens(say("sample.title"), [line], wrap=True, width=76, height=3, most_width=130, most_height=4)
 
     def _line(self, index: int, draw: Draw, p: Floats) -> Bars:
         leading, total, bars, edge = engine.likeliest(p, LEADING).tolist(), float(p.sum()), [], 0.0
@@ -111,7 +111,7 @@ class Sampling(NgramRun):
             bars.append(Bar(cells, 1 - edge, role, "" if draw.hit in leading else landed))
         title = say("score.after", context=self.facts.spell(draw.context)) if draw.context else say("score.next")
         focus = leading.index(draw.word) if draw.word in leading else len(bars) - 1
-        columns = [say("column.word"), "P", say("column.up_to")]
+        columns = (say("column.word"), "P", say("column.up_to"))
         return Bars(title, bars, columns, 1.0, focus, (14, 8, 8), LEADING + 1, 12)
 
     def result(self) -> dict[str, Any]:

@@ -31,8 +31,9 @@ from tui_nlp.steps.views import (
     View,
 )  # fmt: skip
 
-CANDIDATES, LINES = 7, 8
+CANDIDATES, LINES = 6, 8
 SEARCHED = 300_000  # tokens of the corpus in which the side panel looks for the context
+SHOWN_WHOLE = 100  # tokens
 TOTALS = ("product", "cross_entropy", "perplexity")
 
 
@@ -93,7 +94,7 @@ class Scoring(NgramRun):
             return Bar(cells, min(bits, self.tallest), ink, note)
 
         has_notes = bool(text.forced) or (len(text) < 10_000 and bool((text.stream == UNKNOWN).any()))
-        columns, focus = [say("column.word"), "P", say("column.bits")], min(max(now, 0), len(text) - 1)
+        columns, focus = (say("column.word"), "P", say("column.bits")), min(max(now, 0), len(text) - 1)
         bars, widths = Lazy(len(text), bar), (self.widest, 8, 5)
         return Bars(say("score.title"), bars, columns, self.tallest, focus, widths, note_width=6 * has_notes)
 
@@ -106,11 +107,14 @@ class Scoring(NgramRun):
             role = Role.PLAIN if word != gram[-1] or not revealed else Role.CHOSEN if p[word] else Role.WRONG
             cells = [Cell(self.facts.spell([word]), role), Cell(float(p[word]), ref=("p", *gram[:-1], word))]
             bars.append(Bar(cells, float(p[word]), role))
+        if others := self.vocabulary.size - int(self.vocabulary.outcomes[words].sum()):
+            rest = float(np.delete(p, words).sum())
+            bars.append(Bar([Cell(say("sample.others", count=others), Role.MUTED), Cell(rest)], rest, Role.MUTED))
         if self.facts.learned.is_distribution:
             spread = Cell(round(engine.entropy(p), 2), Role.MUTED, ("entropy", *gram[:-1]))
             bars.append(Bar([Cell(say("score.entropy"), Role.MUTED), spread], 0, Role.MUTED))
         focus = words.index(gram[-1]) if revealed else 0
-        height = min(CANDIDATES, self.vocabulary.size) + 1
+        height = CANDIDATES + 2
         title = say("score.next") if len(gram) == 1 else say("score.after", context=self.facts.spell(gram[:-1])[-24:])
         return Bars(title, bars, (), None, focus, (10, 8), height, 0)
 
@@ -138,17 +142,20 @@ class Scoring(NgramRun):
         return Table("", headings, (), rows, width=8, align="lr", height=self.model.order, least_rows=self.model.order)
 
     def _lines(self, gram: Gram, index: int) -> Tokens:
-        """The context in the corpus, and what followed it there."""
-        stream, wanted, lines = self.facts.counted.stream[:SEARCHED], gram[:-1] or gram, []
-        for at in occurrences(stream, wanted)[:LINES].tolist():
+        """The context in the corpus, and what followed it there. A corpus of a few lines is shown whole."""
+        counted, wanted = self.facts.counted, gram[:-1] or gram
+        stream, starts = counted.stream[:SEARCHED], counted.starts.tolist() if len(counted.starts) <= LINES else []
+        found = occurrences(stream, wanted)[: 4 * LINES].tolist()
+        roles = {at + offset: Role.READ for at in found for offset in range(len(wanted))}
+        roles |= {at + len(gram) - 1: Role.CHOSEN for at in found if index and tuple(stream[at:][: len(gram)]) == gram}
+        lines = []
+        for at in starts if len(stream) < SHOWN_WHOLE and starts else found[:LINES]:
             line = self.facts.line(at, len(wanted))
-            roles = dict.fromkeys(line.hits, Role.READ)
-            if index and tuple(stream[at : at + len(gram)].tolist()) == gram:
-                roles[line.hits[0] + len(gram) - 1] = Role.CHOSEN
-            cells = [Cell(token, roles.get(place, Role.MUTED)) for place, token in enumerate(line.tokens)]
-            lines.append(TokenLine(Cell(str(line.line)), cells, line.hits[-1]))
-        title = say("score.lines" if lines else "score.no_lines", context=self.facts.spell(wanted))
-        return Tokens(title, lines, height=4, most_height=LINES, most_width=130, label_width=5, compact=True)
+            first = at - line.hits[0]
+            cells = [Cell(token, roles.get(place, Role.MUTED)) for place, token in enumerate(line.tokens, first)]
+            lines.append(TokenLine(Cell(str(line.line)), cells, line.hits[0]))
+        title = say("score.lines" if found else "score.no_lines", context=self.facts.spell(wanted))
+        return Tokens(title, lines, height=4, most_height=LINES, most_width=130, label_width=6)
 
     def _narration(self, event: int) -> Text:
         facts, gram, method = self.facts, self.text.gram(event), self.facts.how.method
@@ -197,7 +204,7 @@ class Scoring(NgramRun):
         model = Bar([Cell(say("score.this_model")), cell(totals[2], Role.ACTIVE)], min(value, 2 * size), Role.ACTIVE)
         bars = [model if stage == 2 else Bar([model.cells[0], Cell("·", Role.PENDING)], 0)]
         bars.append(Bar([Cell(say("score.guessing")), cell(self.facts.size())], size, Role.MUTED))
-        beside = Bars(say("score.choices"), bars, widths=(10, 8), height=min(CANDIDATES, size) + 1, note_width=0)
+        beside = Bars(say("score.choices"), bars, widths=(10, 8), height=CANDIDATES + 2, note_width=0)
         table = Table("", (), (), rows, width=8, align="lrl", height=self.model.order + 1)
         key = "infinite" if math.isinf(value) and stage else "not_distribution"
         key = key if key == "infinite" or (stage == 2 and not self.facts.learned.is_distribution) else TOTALS[stage]

@@ -135,8 +135,8 @@ class Shrinking(NgramRun):
         value, note = self.trials[row].perplexity or 0.0, say("shrink.perplexity", source=self.source)
         return Fact(("part", "perplexity", row), say("name.perplexity"), value, note=note)
 
-    def _label(self, row: int) -> Text:
-        return say(f"shrink.label.{self.trials[row].kind}", setting=self.trials[row].setting)
+    def _label(self, row: int, form: str = "label") -> Text:
+        return say(f"shrink.{form}.{self.trials[row].kind}", setting=self.trials[row].setting)
 
     def step(self, index: int) -> Step:
         trial, bars = self.trials[index], []
@@ -150,11 +150,11 @@ class Shrinking(NgramRun):
             cells = cells if row <= index else [Cell("·", Role.PENDING)] * 3
             label = Cell(self._label(row), role if row <= index else Role.MUTED)
             bars.append(Bar([label, *cells], sizes[row] * (row <= index), role))
-        columns = ["", say("column.wrong"), say("name.perplexity"), say("column.bytes")]
+        columns = ("", say("column.wrong"), say("name.perplexity"), say("column.bytes"))
         title = say("shrink.title", order=self.model.order)
         table = Bars(title, bars, columns, max(sizes), index, (20, 6, 8, 7), note_width=0)
         points = [
-            Point(sizes[row], rates[row], Cell(self._label(row), Role.ACTIVE if row == index else Role.PLAIN))
+            Point(sizes[row], rates[row], Cell(self._label(row, "tag"), Role.ACTIVE if row == index else Role.PLAIN))
             for row in range(index + 1)
         ]
         segments = [Segment(row - 1, row) for row in (1, 2, 4, 6) if row <= index]

@@ -19,12 +19,12 @@ from tui_nlp.lessons.ngram.facts import number
 from tui_nlp.lessons.ngram.run import NgramRun, Setup, cell
 from tui_nlp.lessons.ngram.tallies import short
 from tui_nlp.steps.forks import Decision, Fork, Option
-from tui_nlp.steps.formula import Fact, Term, apply, evaluate
+from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.run import Cost
 from tui_nlp.steps.step import Anchor, Link, Step
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Role, Row, Table
 
-SEEN, SHOWN, MOST_WATCHED = 3, 6, 12
+SEEN, SHOWN, MOST_WATCHED = 3, 5, 12
 RAW, TAKE, SHARES, GIVE = range(4)  # the first steps; GIVE is repeated for each word, and the sum comes last
 PREDECESSORS = 3
 
@@ -52,10 +52,10 @@ class Smoothing(NgramRun):
         watched = [word for word in self.vocabulary.number(self.given.words).tolist() if self.vocabulary.outcomes[word]]
         watched = list(dict.fromkeys(watched))[:MOST_WATCHED]
         if self.given.context is not None:
-            typed = self.given.context.replace("<s>", " ").replace("</s>", " ")
-            stream = read_typed(typed, text.sentences.cut).stream(self.vocabulary).tolist() if typed.strip() else [0, 1]
-            stream = stream[: -1 if self.vocabulary.end_marker or not typed.strip() else None]
-            history = stream[len(stream) - 1 - stream[::-1].index(START) :]
+            typed, history = self.given.context.rsplit("<s>", 1)[-1].replace("</s>", " "), [START]
+            if typed.strip():
+                sentences = read_typed(typed, text.sentences.cut, self.vocabulary.words)
+                history += self.vocabulary.number(sentences.words)[sentences.tokens].tolist()
             return tuple(history[max(len(history) + 1 - self.model.order, 0) :]), watched
         grams = [text.gram(event) for event in range(min(len(text), 50))]
         gram = min(grams, key=lambda gram: (facts.node(gram[:-1]) < 0, facts.node(gram) >= 0, gram[0] == START))
@@ -68,7 +68,7 @@ class Smoothing(NgramRun):
         return [RAW, TAKE, SHARES, GIVE, len(self) - 1]
 
     def step(self, index: int) -> Step:
-        picture = Column(self._words(index), Row(self._mass(index), self._shares(index)), Extra(self._table(index)))
+        picture = Column(self._words(index), Row(self._mass(index), self._shares(index)), Extra(self._origins(index)))
         narration, formula = self._caption(index)
         options = [
             Option(say(f"method.{method}"), Fork(index, "smoothing", (), method), chosen=method == self.method)
@@ -100,9 +100,8 @@ class Smoothing(NgramRun):
             formula = self.pool(TAKE) if self.method in ("katz", "stupid-backoff") else facts.weight(*context)
             return say(f"smooth.{key}", freed=number(self.pool(TAKE))), formula
         if index == SHARES:
-            word = next((word for word in self.watched if not self.seen[word]), self.words[-1])
             key = family if context or family in ("mle", "stupid-backoff") else "add-k"
-            return say(f"smooth.shares.{key}", size=self.vocabulary.size), self._lower(word)
+            return say(f"smooth.shares.{key}", size=self.vocabulary.size), self._lower(self._example())
         if index == len(self) - 1:
             key = "sum" if facts.learned.is_distribution else "not_sum"
             return say(f"smooth.{key}", unseen=unseen, mass=self.mass(index, 0).value), self.whole()
@@ -111,6 +110,9 @@ class Smoothing(NgramRun):
         key = "zero" if not after else "unseen" if not self.seen[word] else "loses" if after < before else "gains"
         key = "same" if after and abs(after - before) < 1e-12 else key
         return say(f"smooth.{key}", word=facts.spell([word]), before=before, after=after), facts.p(*context, word)
+
+    def _example(self) -> int:
+        return next((word for word in self.watched if not self.seen[word]), self.words[-1])
 
     def _lower(self, word: int) -> Fact:
         if self.method == "stupid-backoff":
@@ -158,7 +160,7 @@ class Smoothing(NgramRun):
 
     def pool(self, index: int) -> Fact:
         left = apply("-", 1, self.mass(index, 1).term(), self.mass(index, 0).term())
-        ref, value = ("part", "pool", index), round(evaluate(left), 12)  # type: ignore[arg-type]
+        ref, value = ("part", "pool", index), round(1 - number(self.mass(index, 1)) - number(self.mass(index, 0)), 12)
         if self.method == "stupid-backoff":
             return Fact(ref, say("name.freed"), 0.0, note=say("note.nothing_freed"))
         return Fact(ref, say("name.freed"), value, left if value else Term(0.0))
@@ -181,13 +183,16 @@ class Smoothing(NgramRun):
         for word in words:
             shorter, role = (*self.context[1:], word), Role.READ if word == active else Role.PLAIN
             found = [facts.count(*shorter), *[facts.used(*shorter)] * continues]
-            row = [*map(cell, found), cell(self._lower(word), Role.ACTIVE if index == SHARES else role)]
+            row = [
+                *map(cell, found),
+                cell(self._lower(word), Role.ACTIVE if index == SHARES and word == self._example() else role),
+            ]
             rows.append(row if index >= SHARES else [Cell("", Role.PENDING)] * len(row))
         columns = [say("column.count"), *[say("column.different")] * continues, say("column.share")]
         labels, focus = [Cell(facts.spell([word])) for word in words], (words.index(active) if active else 0, 0)
         return Table("", list(map(Cell, columns)), labels, rows, focus, width=5)
 
-    def _table(self, index: int) -> Table:
+    def _origins(self, index: int) -> Table:
         """The different words that come before each word."""
         levels, rows = self.facts.counted.levels, []
         bigrams = levels[1] if len(levels) > 1 else None
@@ -208,7 +213,7 @@ class Smoothing(NgramRun):
 
     def result(self) -> dict[str, Any]:
         words, context = self.vocabulary.words, self.context
-        found = {
+        found: dict[str, Any] = {
             "context": [words[word] for word in context],
             "probability": {words[word]: float(self.after[word]) for word in self.words},
             "backoff_weight": self.facts.weight(*context).value,

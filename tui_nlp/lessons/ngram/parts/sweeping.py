@@ -108,7 +108,7 @@ class Sweeping(NgramRun):
                 cells.append(cell(self.perplexity(row, column), role if row * WIDTH + column < index else Role.PENDING))
             rows.append(cells)
         names = [f"k={self.ks[0]:g}", *(f"{k:g}" for k in self.ks[1:])]
-        columns = [Cell(name) for name in (say("column.unseen"), *names, "KN")]
+        columns = [Cell(say("column.unseen")), *map(Cell, [*names, "KN"])]
         labels = [Cell(f"n={order}") for order in range(1, ORDERS + 1)]
         return Table(say("sweep.title"), columns, labels, rows, (now_row, now_column + 1), 6, least_rows=ORDERS)
 
@@ -121,7 +121,7 @@ class Sweeping(NgramRun):
             role = Role.ACTIVE if row == now else Role.PENDING
             ref = ("part", "mean", row, done[-1]) if done else None
             series.append(Series(f"n={row + 1}", [logs[c] for c in done], self.means[row, done].tolist(), role, ref))
-        finite = [mean for mean in self.means[:, columns].flat if math.isfinite(mean)] or [0.0]
+        finite = [float(mean) for mean in self.means[:, columns].flat if math.isfinite(mean)] or [0.0]
         x_range = (min(logs.values(), default=-4.0), max(logs.values(), default=0.0))
         return Curve(say("sweep.curve"), series, x_range, (min(finite), max(finite)), "log₁₀ k")
 
