@@ -235,6 +235,7 @@ async def test_a_crash_a_flood_and_a_stall_trouble_nobody_else():
 
 async def test_a_guest_past_the_cpu_limit_is_stopped_and_can_start_again(monkeypatch, caplog):
     monkeypatch.setattr(limits, "CPU_SECONDS", 1)
+    monkeypatch.setattr(limits, "NICENESS", 0)  # or a busy machine would take a minute to give it that second
     async with classroom("bpe") as room:
         endless = problem_of("word2vec", train="starter:english", epochs=1000, min_count=1, step=0)
         show_run(room.presenter.desk, endless, endless.run())

@@ -23,8 +23,8 @@ FORBIDDEN = (
 )  # fmt: skip
 
 
-def limit_resources(cpu_seconds: int, memory_bytes: int) -> None:
-    os.nice(19)  # the server and the presenter always come first
+def limit_resources(cpu_seconds: int, memory_bytes: int, niceness: int) -> None:
+    os.nice(niceness)
     wanted = {
         resource.RLIMIT_CPU: cpu_seconds,
         resource.RLIMIT_DATA: memory_bytes,

@@ -34,18 +34,18 @@ def preload() -> None:
     gc.freeze()  # or each fork's first collection would copy every page
 
 
-def become_worker(line: int, cpu_seconds: int, memory_bytes: int) -> None:
+def become_worker(line: int, *limits: int) -> None:
     from tui_nlp.classroom.confinement import limit_resources
     from tui_nlp.classroom.study import study
 
     try:
-        limit_resources(cpu_seconds, memory_bytes)
+        limit_resources(*limits)
         asyncio.run(study(socket.socket(fileno=line)))
     finally:
         os._exit(0)
 
 
-def main(orders: socket.socket, cpu_seconds: int, memory_bytes: int) -> None:
+def main(orders: socket.socket, *limits: int) -> None:
     """Take orders until the server has gone, and then end every worker."""
     preload()
     workers: dict[int, int] = {}  # process ids by number; one that has not been waited for cannot be reused
@@ -64,7 +64,7 @@ def main(orders: socket.socket, cpu_seconds: int, memory_bytes: int) -> None:
                 workers[number] = os.fork()
             if workers.get(number) == 0:
                 orders.close()
-                become_worker(lines[0], cpu_seconds, memory_bytes)
+                become_worker(lines[0], *limits)
             os.close(lines[0])
         elif number in workers:
             os.kill(workers[number], signal.SIGKILL)

@@ -73,9 +73,10 @@ class Workers:
         self._orders, theirs = socket.socketpair()
         self._orders.setblocking(False)
         environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        allowed = (limits.CPU_SECONDS, limits.MEMORY_BYTES, limits.NICENESS)
         with theirs:
             self.nursery = subprocess.Popen(
-                [sys.executable, "-m", "tui_nlp.classroom.nursery", str(limits.CPU_SECONDS), str(limits.MEMORY_BYTES)],
+                [sys.executable, "-m", "tui_nlp.classroom.nursery", *map(str, allowed)],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
