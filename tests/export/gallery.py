@@ -18,8 +18,11 @@ from tui_nlp.steps.views import (
     Cell,
     Column,
     Curve,
+    Edge,
     Extra,
+    Graph,
     Lazy,
+    Node,
     Note,
     Point,
     Role,
@@ -51,6 +54,7 @@ def every_view(text, role=Role.PLAIN):
         Curve(text, [Series(text, [0, 1], [1, 0], role)], (0, 1), (0, 1), text),
         Scatter(text, [Point(0.5, 0.5, cell)], (0, 1), (0, 1)),
         Note(text, [cell]),
+        Graph(text, [Node(cell, cell, cell), Node(cell, cell)], [Edge(0, 1, role)]),
     ]
 
 
@@ -74,6 +78,9 @@ def huge_views(count=3_000, focus=2_000):
         Curve("curve", [Series("loss", range(count), ys)], (0, count), (0, 1), marks=[100]),
         Scatter("map", points, (-1, 1), (-1, 1), [Segment(0, 1), Segment(0, count - 1)], axes=True),
         Note("note", cells),
+        Graph(
+            "graph", Lazy(count, lambda i: Node(cells[i], Cell(i))), [Edge(i - 1, i) for i in range(1, count)], focus
+        ),
     ]
 
 
@@ -88,6 +95,7 @@ def empty_views():
         Curve("curve", [Series("", [], []), Series("", [0, 1], [math.nan, math.inf])], (0, 0), (0, 0)),
         Scatter("map", [], (0, 0), (0, 0)),
         Note("note", []),
+        Graph("graph", [], []),
     ]
 
 

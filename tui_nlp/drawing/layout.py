@@ -10,16 +10,31 @@ from tui_nlp.drawing.arcs import ArcsDrawer
 from tui_nlp.drawing.bars import BarsDrawer
 from tui_nlp.drawing.canvas import Pen
 from tui_nlp.drawing.drawer import Drawer, Viewport, Want
+from tui_nlp.drawing.graph import GraphDrawer
 from tui_nlp.drawing.note import NoteDrawer
 from tui_nlp.drawing.plots import CurveDrawer, ScatterDrawer
 from tui_nlp.drawing.table import TableDrawer
 from tui_nlp.drawing.text import Look, width_of
 from tui_nlp.drawing.tokens import TokensDrawer
-from tui_nlp.steps.views import Arcs, Bars, Column, Curve, Extra, Note, Picture, Row, Scatter, Table, Tokens, View
+from tui_nlp.steps.views import (
+    Arcs,
+    Bars,
+    Column,
+    Curve,
+    Extra,
+    Graph,
+    Note,
+    Picture,
+    Row,
+    Scatter,
+    Table,
+    Tokens,
+    View,
+)
 
 DRAWERS: dict[type, type[Drawer[Any]]] = {
     Table: TableDrawer, Tokens: TokensDrawer, Arcs: ArcsDrawer, Bars: BarsDrawer, Curve: CurveDrawer,
-    Scatter: ScatterDrawer, Note: NoteDrawer,
+    Scatter: ScatterDrawer, Note: NoteDrawer, Graph: GraphDrawer,
 }  # fmt: skip
 ROW_GAP, WIDEST_ROW_GAP = 2, 6
 EXTRA_WIDTH = 36  # an extra panel appears once it can have this, or all it wants

@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from tui_nlp.drawing.canvas import MARKERS
+from tui_nlp.drawing.drawer import Viewport
 from tui_nlp.drawing.formula import sides
+from tui_nlp.drawing.graph import GraphDrawer
 from tui_nlp.drawing.layout import Layout
 from tui_nlp.drawing.text import Look, crop, width_of
 from tui_nlp.export import say
@@ -26,7 +28,7 @@ from tui_nlp.export.window import Window, window
 from tui_nlp.language import Text
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.step import Step
-from tui_nlp.steps.views import Arc, Arcs, Bars, Cell, Curve, Note, Picture, Role, Table, Tokens, View, views_of
+from tui_nlp.steps.views import Arc, Arcs, Bars, Cell, Curve, Graph, Note, Picture, Role, Table, Tokens, View, views_of
 
 SPECIAL = re.compile(r"[\\`*_\[<|&$~]|\](?=[(:])|#(?=#*\s*$)")
 OPENS_BLOCK = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[#>+=-]))")
@@ -84,6 +86,8 @@ def _view(view: View, look: Look) -> str:
             body = _arcs(shown, view.words, part, look)
         case Bars():
             body = _bars(shown, look)
+        case Graph():
+            body = _graph(shown, part, look)
         case Note():
             body = "".join(paragraph(_with_markers(look.say(c.content), c.role, look), look) for c in shown.paragraphs)
         case _:
@@ -210,6 +214,18 @@ def _arcs(view: Arcs, every_word: Sequence[Cell], part: Window, look: Look) -> s
         for position, row in enumerate(rows, part.rows.start):
             row += head_and_label(into.get(position))
     return (_drawing(view, look) if part.rows.total <= MOST_WORDS_DRAWN else "") + _grid(header, rows, "rl")
+
+
+def _graph(view: Graph, part: Window, look: Look) -> str:
+    """A row for each node, under the drawing if that is whole."""
+    rows = []
+    for position, node in enumerate(view.nodes, part.rows.start):
+        sources = [_marked(str(edge.source + 1), edge.role, look) for edge in view.edges if edge.target == position]
+        figures = [_cell(cell or Cell(), look) for cell in (node.value, node.gradient)]
+        rows.append([str(position + 1), _word(node.label, look), ", ".join(sources), *figures])
+    header = ["", *(look.say(say(f"column.{name}")) for name in ("node", "inputs", "value", "gradient"))]
+    fits = not part.cuts and GraphDrawer(view, look, Viewport()).whole <= WIDTH
+    return (_drawing(view, look) if fits else "") + _grid(header, rows, "rllr") if rows else ""
 
 
 def _bars(view: Bars, look: Look) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from tui_nlp.export import say
 from tui_nlp.language import Text
-from tui_nlp.steps.views import Arcs, Bars, Curve, Note, Scatter, Table, Tokens, View
+from tui_nlp.steps.views import Arcs, Bars, Curve, Graph, Note, Scatter, Table, Tokens, View
 
 Item = TypeVar("Item")
 
@@ -56,7 +56,7 @@ class Window(NamedTuple):
     """A view that holds only its part in focus. Positions in it (focus, arcs, arrows) still count in the whole."""
 
     view: View
-    rows: Span = Span()  # also bars, lines, paragraphs, words or points
+    rows: Span = Span()  # also bars, lines, paragraphs, words, points or nodes
     columns: Span = Span()
     lines: Sequence[Span] = ()  # the tokens of each line
     cuts: Sequence[Text] = ()
@@ -83,6 +83,10 @@ def window(view: View, limits: Limits = PAGE) -> Window:
         case Note():
             rows = Span.near(len(view.paragraphs), 0, limits.rows)
             return Window(view._replace(paragraphs=rows.of(view.paragraphs)), rows, cuts=rows.cuts("rows"))
+        case Graph():
+            rows = Span.near(len(view.nodes), view.focus, limits.rows)
+            edges = [edge for edge in view.edges if edge.target in rows.positions]  # a source may lie outside
+            return Window(view._replace(nodes=rows.of(view.nodes), edges=edges), rows, cuts=rows.cuts("nodes"))
         case Scatter():
             rows = Span.near(len(view.points), 0, limits.points)
             segments = [line for line in view.segments if max(line.start, line.end) < rows.stop][: limits.points]

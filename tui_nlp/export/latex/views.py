@@ -9,6 +9,7 @@ from tui_nlp.drawing.canvas import MARKERS, TINTS
 from tui_nlp.drawing.text import Look, crop, wrap
 from tui_nlp.export.handout import LONGEST_PARAGRAPH, bands, bar_extents
 from tui_nlp.export.latex.arcs import arcs
+from tui_nlp.export.latex.graph import graph
 from tui_nlp.export.latex.plots import curve, scatter
 from tui_nlp.export.latex.text import cell_markup, cell_width, colour, escape, marked, plain
 from tui_nlp.export.window import Window, window
@@ -19,6 +20,7 @@ from tui_nlp.steps.views import (
     Column,
     Curve,
     Extra,
+    Graph,
     Note,
     Picture,
     Role,
@@ -62,6 +64,9 @@ def _boxes(view: View, look: Look) -> list[str]:
             bodies = [curve(shown, look)]
         case Scatter():
             bodies = [scatter(shown, look)]
+        case Graph():
+            assert isinstance(view, Graph)
+            bodies = graph(view.part(part.rows.positions), look)
         case Note():
             bodies = _note(shown, look)
     rows = [[body] for body in bodies] or [[]]

@@ -7,17 +7,19 @@ from typing import NamedTuple, TypeAlias
 from tui_nlp.steps.views.arcs import Arc, Arcs
 from tui_nlp.steps.views.bars import Bar, Bars
 from tui_nlp.steps.views.cells import Cell, Lazy, Ref, Role
+from tui_nlp.steps.views.graph import Edge, Graph, Node
 from tui_nlp.steps.views.note import Note
 from tui_nlp.steps.views.plots import Curve, Point, Scatter, Segment, Series
 from tui_nlp.steps.views.table import Arrow, Table
 from tui_nlp.steps.views.tokens import TokenLine, Tokens
 
 __all__ = [
-    "Arc", "Arcs", "Arrow", "Bar", "Bars", "Cell", "Column", "Curve", "Extra", "Lazy", "Note", "Picture", "Point",
-    "Ref", "Role", "Row", "Scatter", "Segment", "Series", "Table", "TokenLine", "Tokens", "View", "views_of",
+    "Arc", "Arcs", "Arrow", "Bar", "Bars", "Cell", "Column", "Curve", "Edge", "Extra", "Graph", "Lazy", "Node", "Note",
+    "Picture", "Point", "Ref", "Role", "Row", "Scatter", "Segment", "Series", "Table", "TokenLine", "Tokens", "View",
+    "views_of",
 ]  # fmt: skip
 
-View: TypeAlias = Table | Tokens | Arcs | Bars | Curve | Scatter | Note
+View: TypeAlias = Table | Tokens | Arcs | Bars | Curve | Scatter | Note | Graph
 
 
 class Group:
