@@ -11,6 +11,7 @@ from pathlib import Path
 
 from benchmarks.measure import TUI_NLP, corpus, report, seconds, whole_command
 from tui_nlp.engines.words.ngram import train
+from tui_nlp.engines.words.ngram_model import probabilities
 
 COUNTER_SCRIPT = """
 import sys
@@ -68,7 +69,10 @@ def engines(folder: Path) -> None:
     model, other = train(sentences), kenlm.Model(str(folder / "model.arpa"))
     for name, text in (("held-out text", test), ("the training text", lines)):  # both sides split the lines
         ours = cpu_seconds(lambda text=text: model.perplexity(map(str.split, text)))
-        report(f"Scoring, engine, {name}", ours, "kenlm", cpu_seconds(lambda text=text: sum(map(other.score, text))), 1)
+        peer = cpu_seconds(lambda text=text: sum(map(other.score, text)))
+        report(f"Scoring, engine, {name}", ours, "kenlm", peer, 1)
+        numbered = cpu_seconds(partial(probabilities, model, model.vocabulary.stream(map(str.split, text))))
+        report("  the same, with our words already numbered", numbered, "kenlm", peer)
 
 
 def main() -> None:

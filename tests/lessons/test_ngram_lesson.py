@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 
-from tests.screen import Seat
+from tests.screen import Pty, Seat
 from tests.support import data_file, finished_run, problem_of, result_of
 from tui_nlp.drawing.canvas import Canvas
 from tui_nlp.drawing.formula import formula_lines
@@ -247,3 +247,12 @@ async def test_typed_text_stays_text_and_a_word_can_be_forced():
     assert "Perplexity goes from 1.732 to ∞" in await seat.press("c")
     seat = Seat("ngram", corpus=["[/ [MASK] <b>"], k=1)
     assert all(word in seat.text for word in ("[/", "[MASK]", "<b>"))
+
+
+def test_a_sentence_typed_in_a_real_terminal():
+    with Pty("ngram", "--example", "chinese") as app:
+        app.sees("step 0 of")
+        app.press("t", "\x15", "他爱上海", "enter")
+        app.sees("step 0 of 7")
+        app.press("right", "right")
+        app.sees("P(爱 | <s> 他)")

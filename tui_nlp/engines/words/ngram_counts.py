@@ -39,11 +39,16 @@ class Vocabulary:
 
     def stream(self, sentences: Iterable[Sequence[str]]) -> Ints:
         """Sentences, each a list of words, as one padded stream."""
-        sentences = list(sentences)
-        if any(isinstance(sentence, str) for sentence in sentences):
-            raise ValueError("give each sentence as a list of words, not as a string")
-        lengths = np.fromiter(map(len, sentences), np.int64)
-        return self.pad(self.number(chain.from_iterable(sentences)), lengths)
+        lengths = []
+
+        def measured(sentence: Sequence[str]) -> Sequence[str]:
+            if isinstance(sentence, str):
+                raise ValueError("give each sentence as a list of words, not as a string")
+            lengths.append(len(sentence))
+            return sentence
+
+        tokens = self.number(chain.from_iterable(map(measured, sentences)))  # no sentence need stay in memory
+        return self.pad(tokens, np.array(lengths, np.int64))
 
     def pad(self, tokens: Ints, lengths: Ints) -> Ints:
         """Put the markers around sentences of these lengths."""
@@ -90,9 +95,9 @@ def lengthen(below: Level, nodes: Ints, stream: Ints, words: int) -> tuple[Level
     is_new = np.ones(len(keys), bool)
     is_new[1:] = keys[1:] != keys[:-1]
     firsts = np.flatnonzero(is_new)
-    counts = np.diff(firsts, append=len(keys))
+    counts = np.diff(firsts, append=len(keys)).astype(np.int32)
     keys = keys[firsts]
-    context, longer = keys // words, np.full(len(stream), -1, np.int32)
+    context, longer = (keys // words).astype(np.int32), np.full(len(stream), -1, np.int32)
     longer[at] = is_new.cumsum(dtype=np.int32) - 1
     return Level(keys, counts, context, nodes[at[firsts]], below.opens[context], len(below.keys)), longer
 

@@ -94,7 +94,8 @@ def perplexity(bits: Floats) -> float:
 
 def likeliest(p: Floats, most: int) -> Ints:
     """The most probable words, best first; ties go to the earlier word."""
-    floor = np.partition(p, -most)[-most] if most < len(p) else 0
+    head = np.sort(p[:1000])  # frequent words come first, so few others beat the best of these
+    floor = head[-most] if most <= len(head) else 0
     words = np.concatenate([np.flatnonzero(p > floor), np.flatnonzero(p == floor)[: most * (floor > 0)]])
     return words[np.argsort(-p[words], kind="stable")][:most]
 

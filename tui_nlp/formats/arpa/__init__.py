@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, repeat
+from operator import itemgetter
 
 import numpy as np
 
@@ -18,7 +18,7 @@ say = Catalog(__name__)
 
 ZERO = -99  # the logarithm that stands for a probability of 0
 LARGEST_LOG_WEIGHT = 30
-ROWS, PIECE = 20_000, 2**18  # lines written, and characters read, at a time
+ROWS, PIECE = 20_000, 2**15  # lines written, and characters read, at a time
 SECTION = re.compile(r"\n[ \t]*\\(?:(\d{1,3})-grams:|end\\)[ \t]*$", re.IGNORECASE | re.MULTILINE)
 DECLARED = re.compile(r"ngram\s+(\d{1,3})\s*=\s*(\d{1,12})", re.IGNORECASE)
 
@@ -113,16 +113,12 @@ def _entries(
 def _parsed(rows: list[list[str]], length: int, vocabulary: Vocabulary, keys: Sequence[Ints]) -> tuple[Ints, Floats]:
     if not set(map(len, rows)) <= {length + 1, length + 2}:
         raise ValueError
-    columns = list(zip(*(row if len(row) > length + 1 else (*row, "0") for row in rows), strict=True))
-    if not columns:
-        return np.zeros(0, np.int64), np.zeros((0, 2))
-    logs = np.array([list(map(float, columns[0])), list(map(float, columns[-1]))]).T
+    backoff = [float(row[-1]) if len(row) > length + 1 else 0.0 for row in rows]
+    logs = np.array([[float(row[0]) for row in rows], backoff]).T
     if not (logs <= (0, LARGEST_LOG_WEIGHT)).all():
         raise ValueError
-    numbers = map(vocabulary.numbers.get, chain.from_iterable(columns[1:-1]), repeat(-1))
-    words = np.fromiter(numbers, np.int64).reshape(length, -1)
-    if words.min() < 0:
-        raise LookupError
+    columns = (map(itemgetter(place), rows) for place in range(1, length + 1))
+    words = [np.fromiter(map(vocabulary.numbers.__getitem__, column), np.int64, len(rows)) for column in columns]
     found = words[0]
     for known, word in zip(keys, words[1:], strict=True):
         nodes = known.searchsorted(found)

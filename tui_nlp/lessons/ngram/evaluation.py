@@ -30,7 +30,9 @@ def report_of(test: Scored) -> Report:
     def item(index: int) -> Item:
         tokens = sentences.tokens[first_tokens[index] :][: min(sentences.lengths[index], SHOWN_WORDS)]
         text, mean = " ".join(sentences.words[token] for token in tokens.tolist()), float(means[index])
-        return Item(index + 1, text, mean, say("report.item", bits=round(mean, 1)), partial(link, index))
+        return Item(
+            index + 1, text, mean, say("report.item", bits=f"{mean:.1f}".replace("inf", "∞")), partial(link, index)
+        )
 
     scores = [(fact.name, cell(fact)) for fact in (test.perplexity(), test.cross_entropy(), test.unknown())]
     return Report(say("report.title"), scores, Lazy(len(means), item), _by_match(test))

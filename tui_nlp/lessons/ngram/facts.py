@@ -11,7 +11,7 @@ from tui_nlp.engines.words.ngram_model import distribution, entropy, likeliest, 
 from tui_nlp.engines.words.ngram_smoothing import counts_of_counts
 from tui_nlp.language import subscript
 from tui_nlp.lessons.ngram import say
-from tui_nlp.lessons.ngram.tallies import Tallies
+from tui_nlp.lessons.ngram.tallies import Tallies, remembered
 from tui_nlp.steps.forks import Fork, Knob
 from tui_nlp.steps.formula import Expression, Fact, Term, apply, evaluate
 
@@ -44,6 +44,7 @@ class Facts(Tallies):
         size = self.vocabulary.size
         return Fact(("uniform",), "1/V", 1 / size, Term(1) / self.size().term(), exact=f"1/{size}")
 
+    @remembered
     def p(self, *gram: int) -> Fact:
         """The last word's probability after the others."""
         method, value = self.how.method, float(probabilities(self.model, np.array(gram))[-1])
@@ -141,16 +142,19 @@ class Facts(Tallies):
             return None
         return self.weight(*gram[:-1]).term() * self.lower(gram).term()
 
+    @remembered
     def kept(self, *gram: int) -> Fact:
         expression = self._kept(gram) if number(self.total(*gram[:-1])) else None
         value, note = evaluate(expression) if expression else 0.0, "" if expression else say("note.keeps_nothing")
         return Fact(("kept", *gram), say("name.kept", word=self.spell(gram[-1:])), value, expression, note=note)
 
+    @remembered
     def given(self, *gram: int) -> Fact:
         expression = self._given(gram)
         value, note = evaluate(expression) if expression else 0.0, "" if expression else say("note.gets_nothing")
         return Fact(("given", *gram), say("name.given", word=self.spell(gram[-1:])), value, expression, note=note)
 
+    @remembered
     def weight(self, *context: int) -> Fact:
         """What the shorter context is multiplied by."""
         method, node = self.how.method, self.node(context)

@@ -32,7 +32,6 @@ PARTS = {  # and the module of each
 }  # fmt: skip
 BY_HAND = 5_000  # tokens; a larger corpus is meant for new text, so it always has <UNK>
 USUAL_LENGTH = 25  # of the training sentence that stands in for a text
-OLD_TEXT = ("text", "context", "words", "sentence", "tokens", "test")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,8 +53,8 @@ class Input:
     words: tuple[str, ...] = setting(Words(), ())
     length: int = setting(Integer(1, 500), 24)
     seed: int = setting(Integer(0, 2**32), 1, hotkey="r")
-    train: Data | None = setting(File(), None, own_input=True, replaces=("corpus", "load", *OLD_TEXT))
-    load: Data | None = setting(File(), None, own_input=True, replaces=("corpus", "train", *OLD_TEXT))
+    train: Data | None = setting(File(), None, own_input=True, replaces=("corpus", "load", "context", "words"))
+    load: Data | None = setting(File(), None, own_input=True, replaces=("corpus", "train", "context", "words"))
     test: Data | None = setting(File(), None, own_input=True, replaces=("text", "sentence"))
     sentence: int | None = setting(Integer(1), None, replaces=("text",))
 
@@ -168,13 +167,14 @@ def _text(given: Input, learned: Learned, cut: str, test: Scored | None) -> Sent
 
 def _remarks(given: Input, learned: Learned, text: Scored) -> list[Text]:
     is_scored, has_unknown = given.part == "score", (text.stream == UNKNOWN).any()
+    uses_model = given.part not in ("count", "sweep")
     applies = {
-        "not_distribution": not learned.is_distribution,
+        "not_distribution": uses_model and not learned.is_distribution,
         "unknown": is_scored and has_unknown and learned.model.vocabulary.unknown,
         "closed": is_scored and has_unknown and not learned.model.vocabulary.unknown,
         "no_end": not learned.model.vocabulary.end_marker,
         "seen_text": is_scored and given.text is None and given.test is None and learned.counted,
-        "guessed": given.part not in ("count", "sweep") and any(level.guessed for level in learned.estimates[-1:]),
+        "guessed": uses_model and any(level.guessed for level in learned.estimates[-1:]),
     }
     return [say(f"remark.{key}", size=learned.model.vocabulary.size) for key, holds in applies.items() if holds]
 

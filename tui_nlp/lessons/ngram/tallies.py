@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, wraps
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from tui_nlp.lessons.ngram.models import Counted, Learned
 from tui_nlp.steps.formula import Evidence, Fact, Term, apply
 from tui_nlp.steps.views import Lazy, Ref
 
+Method = TypeVar("Method", bound=Callable[..., Fact])
+
+MOST_REMEMBERED = 2_000
 WIDEST_WORD = 14
 REACH = 12  # words shown on each side of a hit
 
@@ -22,12 +26,28 @@ def short(word: str) -> str:
     return word if len(word) <= WIDEST_WORD else word[: WIDEST_WORD - 1] + "…"
 
 
+def remembered(method: Method) -> Method:
+    """A picture asks for the same few facts many times over."""
+
+    @wraps(method)
+    def recall(self: Tallies, *arguments: int) -> Fact:
+        key: Ref = (method.__name__, *arguments)
+        if (fact := self.known.get(key)) is None:
+            if len(self.known) > MOST_REMEMBERED:
+                self.known.clear()
+            fact = self.known[key] = method(self, *arguments)
+        return fact
+
+    return cast(Method, recall)
+
+
 class Tallies:
     """A ref is a method's name and then its arguments, which are word numbers unless they are named otherwise."""
 
     def __init__(self, learned: Learned) -> None:
         self.learned, self.model, self.how = learned, learned.model, learned.how
         self.vocabulary, self.order = learned.model.vocabulary, learned.model.order
+        self.known: dict[Ref, Fact] = {}
         self._frequencies: dict[int, Ints] = {}
 
     @property
@@ -54,6 +74,7 @@ class Tallies:
         parts += [Term(1, "</s>")] * vocabulary.end_marker + [Term(1, "<UNK>")] * vocabulary.unknown
         return Fact(("size",), "V", vocabulary.size, apply("+", *parts), note=say("note.size"))
 
+    @remembered
     def count(self, *gram: int) -> Fact:
         node = self.node(gram)
         value = int(self.counted.levels[len(gram) - 1].counts[node]) if node >= 0 else 0
@@ -61,6 +82,7 @@ class Tallies:
         lines = self.lines(value, len(gram), lambda: occurrences(self.counted.stream, gram))
         return Fact(("count", *gram), f"C({self.spell(gram)})", value, note=note, evidence=lines)
 
+    @remembered
     def total(self, *context: int) -> Fact:
         """How often a context was followed by anything."""
         level, stream, words = self.counted.levels[len(context)], self.counted.stream, len(self.vocabulary.words)
@@ -78,6 +100,7 @@ class Tallies:
         lines = self.lines(value, len(context) + 1, find)
         return Fact(("total", *context), f"C({self.spell(context)} ·)", value, note=note, evidence=lines)
 
+    @remembered
     def ratio(self, *gram: int) -> Fact:
         count, total = self.count(*gram).term(), self.total(*gram[:-1]).term()
         assert isinstance(count.value, int) and isinstance(total.value, int)
@@ -87,6 +110,7 @@ class Tallies:
             return Fact(ref, name, 0.0, note=say("note.never", gram=self.spell(gram[:-1])))
         return Fact(ref, name, count.value / total.value, count / total, exact=f"{count.value}/{total.value}")
 
+    @remembered
     def used(self, *gram: int) -> Fact:
         """The count that the smoothing works with."""
         if not self.continues(gram):
@@ -101,6 +125,7 @@ class Tallies:
         note, lines = say("note.different", gram=self.spell(gram)), self.lines(value, len(gram) + 1, find)
         return Fact(("used", *gram), f"N₁₊(· {self.spell(gram)})", value, note=note, evidence=lines)
 
+    @remembered
     def used_total(self, *context: int) -> Fact:
         if not self.continues((*context, 1)):
             return self.total(*context)

@@ -44,6 +44,7 @@ class Scoring(NgramRun):
         super().__init__(setup)
         bits = self.text.bits
         self.tallest = max(float(bits[np.isfinite(bits)].max(initial=0)), 1.0)
+        self.tallest *= 2 if np.isinf(bits).any() else 1  # only an infinite bar fills its track
         self.widest = max(len(self.text.word(event)) for event in range(min(len(self.text), 64)))
 
     def __len__(self) -> int:

@@ -150,7 +150,7 @@ class Smoothing(NgramRun):
     def mass(self, index: int, seen: int) -> Fact:
         """The probability that the seen or the unseen words have at a step."""
         if index == len(self) - 1:
-            value = float(self.after[self.seen == seen].sum())
+            value = float(self.after @ (self.seen == seen))
         else:
             done = [word for word in self._done(index) if self.seen[word] == seen]
             value = seen * (self._kept() if index else float(self.seen.any()))

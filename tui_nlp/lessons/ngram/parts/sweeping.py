@@ -45,6 +45,7 @@ class Sweeping(NgramRun):
             found = [added(self.counts[row], self.totals[row], k, vocabulary.size) * possible for k in self.ks]
             model = ngram.model_of(vocabulary, some, ngram.smooth(vocabulary, some, how))
             found.append(ngram_model.probabilities(model, held))
+            del model  # before the next, larger one is built
             self.means[row] = [ngram_model.surprisal(p).mean() for p in found]
         self.grid = np.array([[ngram_model.perplexity(mean[None]) for mean in row] for row in self.means])
         self.best = divmod(int(self.grid.argmin()), WIDTH)
