@@ -4,6 +4,7 @@ import json
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from benchmarks.measure import TUI_NLP, corpus, report, seconds, whole_command
@@ -16,14 +17,14 @@ from tui_nlp.lessons.parse.models import loaded
 
 PEER_MODEL = Path(tempfile.gettempdir()) / "tui-nlp-benchmark-ewt.udpipe"
 PEER_SENTENCES = 2_000  # UDPipe's speed follows its network, which is of the default size, not its training
-SHORT_EPOCHS = 1.25
+SHORT_EPOCHS = 1.5
 PEER_SCRIPT = """
 import sys, ufal.udpipe as udpipe
 model = udpipe.Model.load(sys.argv[1])
 pipeline = udpipe.Pipeline(model, "conllu", udpipe.Pipeline.NONE, sys.argv[4], "conllu")
 open(sys.argv[3], "w").write(pipeline.process(open(sys.argv[2]).read()))
 """
-GREEDY = "beam_search=1"
+PEER_OPTIONS = {"as it comes": "", "greedy": "beam_search=1"}  # by default UDPipe keeps a beam of 5
 
 
 def peer_sentences(path: Path) -> list:
@@ -76,17 +77,17 @@ def parsing_speed(model: Path, train: Path, dev: Path, folder: Path) -> None:
     sentences, theirs = read_conllu(Data.from_file(dev)), peer_sentences(dev)
     words, tags = [found.words for found in sentences], [found.tags for found in sentences]
     clock = time.process_time
-    for width, target in ((1, 2), (5, None)):
-        ours = seconds(lambda width=width: parse(parser, words, tags, width), 3 if target else 1, clock)
-        other = seconds(
-            lambda width=width: [peer.parse(s, f"beam_search={width}") for s in theirs], 3 if target else 1, clock
-        )
-        report(f"Parse English dev, beam {width}, engine (CPU)", ours, "UDPipe", other, target)
-    for name, test in (("dev", dev), ("train, 8 times the words", train)):
+    greedy, beam = (seconds(partial(parse, parser, words, tags, width), 3, clock) for width in (1, 5))
+    for mode, options in PEER_OPTIONS.items():
+        other = seconds(lambda options=options: [peer.parse(sentence, options) for sentence in theirs], 3, clock)
+        report("Parse English dev, engine (CPU)", greedy, f"UDPipe {mode}", other, 2)
+        if not options:
+            report("Parse English dev, beam of 5, engine (CPU)", beam, f"UDPipe {mode}", other)
+    for name, test in (("dev", dev), ("train, 8 times as long", train)):
         usage = whole_command(*TUI_NLP, "parse", "--load", model, "--test", test, "--output", folder / "ours")
-        other = whole_command(sys.executable, "-c", PEER_SCRIPT, PEER_MODEL, test, folder / "theirs", GREEDY)
-        report(f"Parse English {name}, command (CPU)", usage.cpu_seconds, "UDPipe", other.cpu_seconds, 2)
-        print(f"{'':<52} {usage.megabytes:8.0f} MB  UDPipe {other.megabytes:.0f} MB")
+        for mode, options in PEER_OPTIONS.items():
+            other = whole_command(sys.executable, "-c", PEER_SCRIPT, PEER_MODEL, test, folder / "theirs", options)
+            report(f"Parse English {name}, command (CPU)", usage.cpu_seconds, f"UDPipe {mode}", other.cpu_seconds, 2)
 
 
 def oracle_speed(train: Path) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_nlp.engines.syntax.features import features, legal_kinds
+from tui_nlp.engines.syntax.features import Features, features, legal_kinds
 from tui_nlp.engines.syntax.network import Floats, Parser, forward, log_softmax
 from tui_nlp.engines.syntax.transitions import BATCH_CELLS, Batch, Ints, apply, similar_lengths
 
@@ -27,9 +27,13 @@ class Beam(NamedTuple):
 
 
 def action_scores(parser: Parser, batch: Batch, words: Ints, tags: Ints) -> Floats:
-    """ln P of each action, for each unfinished row."""
-    layers = forward(parser.weights, features(batch, words, tags, parser.vocabulary))
-    log_probabilities = log_softmax(layers.scores, legal_kinds(batch)[:, parser.actions.kinds])
+    """ln P of each action, for each unfinished row. The network is asked only where there is a choice."""
+    legal = legal_kinds(batch)[:, parser.actions.kinds]  # (rows, actions)
+    choosing, scores = legal.sum(axis=1) > 1, np.zeros(legal.shape, np.float32)
+    if choosing.any():
+        seen = features(batch, words, tags, parser.vocabulary)
+        scores[choosing] = forward(parser.weights, Features(seen.words[choosing], seen.marks[choosing])).scores
+    log_probabilities = log_softmax(scores, legal)
     return log_probabilities
 
 

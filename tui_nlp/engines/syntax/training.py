@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from tui_nlp.engines.neural.optimiser import adam
 from tui_nlp.engines.syntax.features import (
     FIRST_ID,
     ROOT_ARC,
@@ -24,11 +25,10 @@ from tui_nlp.engines.syntax.oracle import oracle_walk
 from tui_nlp.engines.syntax.transitions import LEFT_ARC, RIGHT_ARC, Batch, Ints, Mask, apply, padded, similar_lengths
 from tui_nlp.engines.syntax.trees import ROOT
 
-RATE, HIDDEN_DROPOUT, WORD_DROPOUT = 0.007, 0.15, 4.0
+RATE, HIDDEN_DROPOUT, WORD_DROPOUT = 0.006, 0.15, 4.0
 OVERFITTING_EPOCHS = 6
 BATCH_SIZE, SMALL_BATCH_SIZE = 512, 128
-MOST_EPOCHS, USUAL_WORDS = 20, 1_600_000  # by default, training ends at whichever comes first
-MOMENTUM, SQUARES_MOMENTUM = 0.9, 0.99
+MOST_EPOCHS, USUAL_WORDS = 20, 1_800_000  # by default, training ends at whichever comes first
 WALK_CELLS = 8_192
 
 
@@ -82,15 +82,11 @@ class Adam:
     def update(self, slopes: Weights, word_rows: Ints, rate: float) -> None:
         """Only the words that were read move, so an update costs the same whatever the size of the vocabulary."""
         self.updates += 1
-        rate *= math.sqrt(1 - SQUARES_MOMENTUM**self.updates) / (1 - MOMENTUM**self.updates)
         for table, slope, means, squares in zip(self.weights, slopes, self.means, self.squares, strict=True):
             rows = word_rows if table is self.weights.words else slice(None)
-            mean, square = means[rows], squares[rows]
-            slope += 1e-15  # keeps an idle unit's averages from decaying into slow subnormal floats
-            mean += (1 - MOMENTUM) * (slope - mean)
-            square += (1 - SQUARES_MOMENTUM) * (slope * slope - square)
-            means[rows], squares[rows] = mean, square
-            table[rows] -= rate * mean / (np.sqrt(square) + 1e-8)
+            moved = table[rows], means[rows], squares[rows]
+            adam(moved[0], slope, *moved[1:], self.updates, rate)
+            table[rows], means[rows], squares[rows] = moved
 
 
 class Trainer:
@@ -122,13 +118,15 @@ class Trainer:
         self.order: Ints = np.arange(0)
 
     def preparing(self) -> Iterator[None]:
-        """Collect the oracle's examples, pausing often."""
+        """Collect the oracle's examples, pausing often. One with a single legal action teaches nothing."""
         parts = []
         for part in oracle_examples(self.parser, self.sentences):
             parts.append(part)
             self.prepared = min(self.prepared + len(part.actions) / (2 * self.words), 1)
             yield
-        self.examples = Examples(*map(np.concatenate, zip(*parts, strict=True)))
+        examples = Examples(*map(np.concatenate, zip(*parts, strict=True)))
+        choices = examples.legal @ np.bincount(self.parser.actions.kinds).astype(np.int16)
+        self.examples = examples.take(np.flatnonzero(choices > 1)) if choices.max() > 1 else examples
         self.updates = math.ceil(self.epochs * math.ceil(len(self.examples.actions) / self.size))
 
     def update(self) -> float:

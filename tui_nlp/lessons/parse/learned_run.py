@@ -46,6 +46,8 @@ class LearnedRun(ParseRun):
         if self.side_by_side:
             return super().picture(index)
         trees = self.trees(index)
+        if self.is_end(index) and not trace.gold:
+            return Column(trees, Extra(panels.log(trace, index, self.forced, full=True)))
         if self.is_end(index) and trace.gold:
             other = self.with_gold_tags
             gold_tags = [Cell(), *(Cell(tag, Role.MUTED) for tag in trace.task.tags)]
@@ -113,7 +115,12 @@ class LearnedRun(ParseRun):
         rival = next((output for output in ranking if output != decoding.taken[index - 1]), None)
         if rival is None:
             return say("model.only")
-        return say("model.rival", action=str(decoding.action(rival)), chance=decoding.probability(index - 1, rival))
+        chance = decoding.probability(index - 1, rival)
+        return (
+            say("model.rival", action=str(decoding.action(rival)), chance=chance)
+            if chance > 1e-3
+            else say("model.sure")
+        )
 
     def formula(self, index: int) -> Fact | None:
         if index == 0 or (self.is_end(index) and self.trace.gold):
