@@ -185,7 +185,7 @@ def test_keys_too_wide_to_pack_give_the_same_windows():
 
 def test_sampling_follows_the_distribution():
     row = closed(CATS, 2, "kneser-ney").next_word(["the"])
-    hits = Counter(draw(row, (dart + 0.5) / 2000, 3)[0] for dart in range(2000))
+    hits = Counter(draw(row, (dart + 0.5) / 2000, 3) for dart in range(2000))
     assert [hits[word] / 2000 for word in range(len(row))] == pytest.approx(row, abs=1e-3)
     assert entropy(np.array([0.5, 0.25, 0.25, 0])) == 1.5
 

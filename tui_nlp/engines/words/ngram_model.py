@@ -100,10 +100,10 @@ def likeliest(p: Floats, most: int) -> Ints:
     return words[np.argsort(-p[words], kind="stable")][:most]
 
 
-def draw(p: Floats, dart: float, leading: int = 0) -> tuple[int, float]:
-    """Lay the words along a line from 0 to 1, the `leading` likeliest first. The word that is hit, and its start."""
+def draw(p: Floats, dart: float, leading: int = 0) -> int:
+    """Lay the words along a line from 0 to 1, the `leading` likeliest first. Returns the word that is hit."""
     first = likeliest(p, leading) if leading else np.zeros(0, int)
     line = np.concatenate([first, np.delete(np.arange(len(p)), first)])
     edges = p[line].cumsum()
     hit = edges.searchsorted(dart * edges[-1], side="right")
-    return int(line[hit]), float(edges[hit - 1] / edges[-1]) if hit else 0.0
+    return int(line[hit])

@@ -38,7 +38,7 @@ class Sampling(NgramRun):
         picks = self.changes.at("pick", range(1, self.given.length + 1))
         for place in range(1, self.given.length + 1):
             context, dart = tuple(history[max(len(history) + 1 - self.model.order, 0) :]), random.random()
-            hit = engine.draw(self._distribution(context), dart, LEADING)[0]
+            hit = engine.draw(self._distribution(context), dart, LEADING)
             word = outcome(self.facts, picks[place]) if place in picks else hit
             self.draws.append(Draw(context, dart, hit, word, self.facts.node((*context, word)) >= 0))
             history = [START] if word == END else [*history, word]

@@ -73,8 +73,11 @@ class Scoring(NgramRun):
         return {"part": "smooth", "context": " ".join(words[:-1]), "words": words[-1:]}
 
     def _picture(self, index: int, beside: View, below: View, gram: Gram) -> Picture:
-        lines = [Extra(self._lines(gram, index))] if self.facts.learned.counted else []
-        return Column(Row(self._surprisals(index), beside), below, *lines)
+        top = Row(self._surprisals(index), beside)
+        if not self.facts.learned.counted:
+            return Column(top, below)
+        lines = self._lines(gram, index)
+        return Column(top, below, Extra(lines)) if index else Column(top, lines)
 
     def _surprisals(self, index: int) -> Bars:
         text, now = self.text, index - 1
@@ -156,7 +159,7 @@ class Scoring(NgramRun):
             cells = [Cell(token, roles.get(place, Role.MUTED)) for place, token in enumerate(line.tokens, first)]
             lines.append(TokenLine(Cell(str(line.line)), cells, line.hits[0]))
         title = say("score.lines" if found else "score.no_lines", context=self.facts.spell(wanted))
-        return Tokens(title, lines, height=4, most_height=LINES, most_width=130, label_width=6)
+        return Tokens(title, lines, height=3, most_height=LINES, most_width=130, label_width=6)
 
     def _narration(self, event: int) -> Text:
         facts, gram, method = self.facts, self.text.gram(event), self.facts.how.method

@@ -116,7 +116,8 @@ class Smoothing(NgramRun):
 
     def _lower(self, word: int) -> Fact:
         if self.method == "stupid-backoff":
-            return self.facts.ratio(*self.context[1:], word)
+            shorter = [(*self.context[start:], word) for start in range(1, len(self.context))]
+            return self.facts.ratio(*next((gram for gram in shorter if self.facts.node(gram) >= 0), (word,)))
         return self.facts.lower((*self.context, word))
 
     def _done(self, index: int) -> list[int]:

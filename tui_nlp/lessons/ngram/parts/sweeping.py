@@ -119,7 +119,7 @@ class Sweeping(NgramRun):
         series = []
         for row in range(now + 1 if index < len(self) - 1 else ORDERS):
             done = [c for c in columns if row * WIDTH + c < index and math.isfinite(self.means[row, c])]
-            role = Role.ACTIVE if row == now else Role.PENDING
+            role = Role.ACTIVE if row == now else Role.MUTED if index == len(self) - 1 else Role.PENDING
             ref = ("part", "mean", row, done[-1]) if done else None
             series.append(Series(f"n={row + 1}", [logs[c] for c in done], self.means[row, done].tolist(), role, ref))
         finite = [float(mean) for mean in self.means[:, columns].flat if math.isfinite(mean)] or [0.0]
