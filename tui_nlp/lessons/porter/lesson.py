@@ -1,0 +1,72 @@
+"""The lesson's input, and the checks that turn it into a run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tui_nlp.engines.words.porter import STAGES
+from tui_nlp.errors import InputError
+from tui_nlp.formats.data import Data
+from tui_nlp.lessons import card
+from tui_nlp.lessons.porter import say
+from tui_nlp.lessons.porter.corpus import WORD, read_corpus
+from tui_nlp.lessons.porter.run import PorterRun
+from tui_nlp.steps.forks import Fork
+from tui_nlp.steps.kinds import Choice, File, Integer, Line, Origin, Words
+from tui_nlp.steps.lesson import Lesson, setting
+
+MOST_WORDS, MOST_OF_A_LINE = 100_000, 1_000
+SEPARATORS = re.compile(r"[\s,，、;；]+")
+
+
+@dataclass(frozen=True)
+class Input:
+    text: str = setting(Line(), "", own_input=True, replaces=("words", "lemmas", "test", "sentence"), hotkey="t")
+    words: tuple[str, ...] = setting(Words(), (), own_input=True, replaces=("text", "lemmas", "test", "sentence"))
+    lemmas: tuple[str, ...] = setting(Words(), (), hotkey="a")
+    test: Data | None = setting(File(), None, own_input=True, replaces=("text", "words", "lemmas", "sentence"))
+    sentence: int | None = setting(Integer(1), None)
+
+
+def build(given: Input, forks: Sequence[Fork]) -> PorterRun:
+    sources = [name for name in ("text", "words", "test") if getattr(given, name)]
+    if len(sources) > 1:
+        raise InputError(say("error.two_sources", first=sources[0], second=sources[1]))
+    if given.test:
+        corpus = read_corpus(given.test)
+        words = corpus.words_of(given.sentence or 1, MOST_OF_A_LINE + 1)
+        shown = words[:MOST_OF_A_LINE]
+        run = PorterRun(shown, corpus.lemmas, _forced(forks, len(shown)), corpus, whole=given.sentence is None)
+        run.remarks = [*run.remarks, *[say("remark.cut", limit=MOST_OF_A_LINE)] * (shown != words)]
+        return run
+    if given.sentence:
+        raise InputError(say("error.no_file"))
+    words, lemmas = _listed(given.words) or WORD.findall(given.text.lower()), _listed(given.lemmas)
+    if not 0 < len(words) <= MOST_WORDS:
+        raise InputError(say("error.many_words", limit=MOST_WORDS) if words else say("error.no_words"))
+    if lemmas and len(lemmas) != len(words):
+        raise InputError(say("error.lemmas", words=len(words), lemmas=len(lemmas)))
+    return PorterRun.typed(words, lemmas, _forced(forks, len(words)))
+
+
+def _listed(items: Sequence[str]) -> list[str]:
+    return [word for word in SEPARATORS.split(" ".join(items).lower()) if word]
+
+
+def _forced(forks: Sequence[Fork], count: int) -> dict[int, dict[str, bool]]:
+    """For a word's position, whether each forced step applies its rule."""
+    forced: dict[int, dict[str, bool]] = {}
+    names = tuple(stage.name for stage in STAGES)
+    for fork in forks:
+        match fork.change, fork.target:
+            case "rule", (int(position), stage) if 1 <= position <= count and str(stage) in names:
+                applies = Choice("apply", "skip").read(fork.value, Origin()) == "apply"
+                forced.setdefault(position - 1, {})[str(stage)] = applies
+            case _:
+                raise InputError(say("error.fork", count=count, stages=names))
+    return forced
+
+
+LESSON = Lesson(card(say.package), say, Input, build, labels=True)
