@@ -199,7 +199,9 @@ class Pictures:
             Series(say("name.path"), steps[:so_far], positions[:so_far], Role.READ),
         ]
         heights = (min(positions), max(max(positions), min(positions) + 1))
-        return Curve(say("panel.path"), series, (first, max(steps[-1], first + 1)), heights, say("name.step"), height=9)
+        return Curve(
+            say("panel.path"), series, (first, max(steps[-1], first + 1)), heights, say("name.step"), height=12
+        )
 
     def _growth(self) -> Bars:
         trace = self.trace
