@@ -62,7 +62,7 @@ def _inks(colours: Colours, highlight: str, chip: str) -> dict[str, str]:
 
 def _heat(colours: Colours) -> dict[str, str]:
     """Each shade as a background, under text in whichever of black and white reads better, and as a fill."""
-    inks = {}
+    inks: dict[str, str] = {}
     for shade in range(-SHADES, SHADES + 1):
         part = 0.1 + 0.9 * abs(shade) / SHADES if shade else 0.04
         ends = zip(bytes.fromhex(colours.paper[1:]), bytes.fromhex(colours.heat[shade < 0][1:]), strict=True)

@@ -1,0 +1,294 @@
+"""The panels: the table as a heat map, the text being counted, two vectors side by side, and their angles."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from tui_nlp.engines.meaning.weighting import highest
+from tui_nlp.language import Text
+from tui_nlp.lessons.bpe.chips import MORE, short
+from tui_nlp.lessons.vectors import say
+from tui_nlp.lessons.vectors.facts import Facts, whole
+from tui_nlp.lessons.vectors.model import SEARCH
+from tui_nlp.steps.views import Bar, Bars, Cell, Lazy, Point, Ref, Role, Scatter, Segment, Table, TokenLine, Tokens
+
+SHORT_TABLE = 6  # terms; with more, the details stand beside the table and not beneath it
+CONCORDANCE, BEYOND_WINDOW = 12, 2  # lines; words shown outside the window
+KEYWORDS, PAIRED, SNIPPET = 8, 8, 24
+CORNER = (26, 60)  # rows and columns of a large table, as a compact heat map
+WAITING = Cell("", Role.PENDING)
+
+
+def number(value: float, ref: Ref, role: Role = Role.PLAIN) -> Cell:
+    """Short enough for a table of many columns."""
+    value = float(value)
+    brief = round(value, 3 if abs(value) < 1 else 2 if abs(value) < 100 else 0) or float(f"{value:.1g}")
+    return Cell(whole(brief) if math.isfinite(brief) else brief, role, ref)
+
+
+def as_text(cell: Cell) -> Cell:
+    """A number in the margin of a heat map, which must not be shaded."""
+    return cell._replace(content=say("plain", value=cell.content))
+
+
+def _when(condition: bool, role: Role) -> Role:
+    return role if condition else Role.PLAIN
+
+
+class Pictures:
+    def __init__(self, facts: Facts, vectors: list[int], dimensions: list[int]) -> None:
+        self.facts, self.model, self.source, self.space = facts, facts.model, facts.source, facts.space
+        self.vectors, self.dimensions, self.method = vectors, dimensions, facts.model.method
+        self.by_document = self.method == "tf-idf"
+        self.is_tall = self.by_document and len(dimensions) > SHORT_TABLE
+        self.is_whole = (len(set(vectors) - {SEARCH}), len(dimensions)) == (
+            len(self.source.names),
+            len(self.source.dimensions),
+        )
+        self.values = {
+            kind: np.array([self.model.row(kind, vector)[dimensions] for vector in vectors])
+            for kind in ("counts", "weights")
+        }
+        self.recounted = {change[:2] for change in self.space.recipe.recounted}
+
+    def label(self, vector: int, role: Role = Role.PLAIN) -> Cell:
+        return Cell(say("view.query") if vector == SEARCH else self.facts.name(vector), role)
+
+    def _grid(
+        self,
+        title: Text,
+        labels: Sequence[Cell],
+        words: Sequence[Cell],
+        cell: Callable[[int, int], Cell],
+        focus: tuple[int, int],
+        upright: bool,
+    ) -> Table:
+        """`cell(i, j)` belongs to `labels[i]` and `words[j]`. An upright table has a row for each word."""
+        if upright:
+            rows = Lazy(len(words), lambda j: Lazy(len(labels), lambda i: cell(i, j)))
+            return Table(title, labels, words, rows, focus[::-1])
+        return Table(title, words, labels, Lazy(len(labels), lambda i: Lazy(len(words), lambda j: cell(i, j))), focus)
+
+    def _words(self, lit: int | None = None) -> list[Cell]:
+        return [Cell(self.facts.word(word), _when(j == lit, Role.READ)) for j, word in enumerate(self.dimensions)]
+
+    def _heat(self, kind: str) -> tuple[float, float]:
+        return min(float(self.values[kind].min()), 0), float(self.values[kind].max())
+
+    def _title(self, key: str) -> Text:
+        title, counts = say(f"view.{key}.{self.method}"), self.space.counts
+        shape = (counts.width, counts.height) if self.by_document else (counts.height, counts.width)
+        return title if self.is_whole else say("view.part", title=title, rows=shape[0], columns=shape[1])
+
+    def counts(self, known: int = 999, active: int | None = None, margins: int = -1, lit: int | None = None) -> Table:
+        """With `known` vectors counted. From 0, `margins` is how many dimensions have their idf or probability."""
+        vectors, dimensions, values = self.vectors, self.dimensions, self.values["counts"]
+        labels = [self.label(vector, _when(i == active, Role.ACTIVE)) for i, vector in enumerate(vectors)]
+        words = self._words(lit)
+        if margins >= 0 and self.by_document:
+            labels += [Cell("df"), Cell("  idf")]
+        elif margins >= 0:
+            labels, words = [*labels, Cell("Σ"), Cell("P(c)")], [*words, Cell("Σ")]
+
+        def cell(i: int, j: int) -> Cell:
+            if i >= len(vectors) or j >= len(dimensions):
+                return self._margin(i, j, margins, lit)
+            if i >= known:
+                return WAITING
+            forced = (vectors[i], dimensions[j]) in self.recounted
+            return Cell(whole(values[i, j]), _when(forced, Role.AT_RISK), ("count", vectors[i], dimensions[j]))
+
+        focus = (active or 0, 0) if lit is None else (len(labels) - 1, lit)
+        table = self._grid(self._title("counts"), labels, words, cell, focus, self.by_document)
+        return table._replace(heat=self._heat("counts"), least_rows=min(len(table.rows), 6))
+
+    def _margin(self, i: int, j: int, done: int, lit: int | None) -> Cell:
+        space, last = self.space, len(self.vectors) + 1
+        if j == len(self.dimensions):
+            if i >= len(self.vectors):
+                return Cell() if i == last else as_text(number(space.total, ("total",)))
+            return as_text(number(space.margins.words[self.vectors[i]], ("word_total", self.vectors[i])))
+        word = self.dimensions[j]
+        if i < last:
+            total, name = (space.df, "df") if self.by_document else (space.margins.contexts, "context_total")
+            return as_text(number(total[word], (name, word), _when(j == lit, Role.READ)))
+        value, name = (space.idf, "idf") if self.by_document else (space.margins.context_probability, "p_context")
+        return as_text(number(value[word], (name, word), _when(j == lit, Role.ACTIVE))) if j < done else WAITING
+
+    def weights(self, upto: tuple[int, int] | None = None) -> Table:
+        """Filled in as far as one cell, or all of it."""
+
+        def cell(i: int, j: int) -> Cell:
+            if upto and (i, j) > upto:
+                return WAITING
+            ref = ("weight", self.vectors[i], self.dimensions[j])
+            return number(self.values["weights"][i, j], ref, _when((i, j) == upto, Role.ACTIVE))
+
+        labels, focus = [self.label(vector) for vector in self.vectors], upto or (0, 0)
+        table = self._grid(self._title("weights"), labels, self._words(), cell, focus, self.by_document)
+        return table._replace(heat=self._heat("weights"), width=5, least_rows=min(len(table.rows), 6))
+
+    def working(self, i: int, lit: int) -> Table:
+        """What one vector's weights are made of."""
+        facts, vector, counts = self.facts, self.vectors[i], self.values["counts"][i]
+        tf = facts.tf_of(vector) if self.by_document else counts
+
+        def cell(line: int, j: int) -> Cell:
+            word, role = self.dimensions[j], _when(j == lit, Role.READ)
+            if line == 0:
+                return Cell(whole(counts[j]), role, ("count", vector, word))
+            if self.by_document:
+                value, ref = (tf[word], ("tf", vector, word)) if line == 1 else (self.space.idf[word], ("idf", word))
+                return number(value, ref, role)
+            if line == 1:
+                return number(facts.expected_of(vector, word), ("expected", vector, word), role)
+            return number(facts.pmi_of(vector, word), ("pmi", vector, word), role)
+
+        names = (say("view.count"), *(("tf", "idf") if self.by_document else (say("view.chance"), "PMI")))
+        title = say("view.working", name=self.label(vector).content)
+        return self._grid(title, list(map(Cell, names)), self._words(), cell, (0, lit), self.is_tall)._replace(width=5)
+
+    def text(self, i: int | None) -> Tokens:
+        """The documents, or the places where one word stands, with its window marked."""
+        if not self.by_document:
+            return self._concordance(self.vectors[i or 0], i is not None)
+        lines = [self._document(vector, at == i) for at, vector in enumerate(self.vectors)]
+        view = Tokens(say("view.documents"), lines, i or 0, wrap=self.is_tall, compact=True)
+        return view._replace(width=34, most_width=70, height=12, most_height=24) if self.is_tall else view
+
+    def _document(self, vector: int, active: bool) -> TokenLine:
+        words = self.model.query.terms if vector == SEARCH else self.source.document(vector)
+        shown = [int(word) for word in words[: SNIPPET if self.is_tall else 3 * SNIPPET]]
+        counted = set(self.dimensions) if active else set()
+        cells = [Cell(self.facts.word(word), Role.READ if word in counted else Role.MUTED) for word in shown]
+        return TokenLine(self.label(vector), cells + [MORE] * (len(words) > len(shown)))
+
+    def _concordance(self, word: int, marked: bool) -> Tokens:
+        assert self.source.prose
+        source, tokens, lines = self.source, self.source.prose.corpus.tokens, []
+        for centre in source.places(word)[:CONCORDANCE].tolist():
+            near, cells = source.near(centre, source.window + BEYOND_WINDOW), []
+            for position in near:
+                role = Role.READ if abs(position - centre) <= source.window and marked else Role.MUTED
+                cells.append(Cell(self.facts.word(tokens[position]), Role.ACTIVE if position == centre else role))
+            lines.append(TokenLine(Cell(f"{source.line_of(centre):,}"), cells, centre - near.start))
+        title = say("view.places", word=self.facts.name(word), count=len(source.places(word)), window=source.window)
+        return Tokens(title, lines, height=5, most_height=CONCORDANCE)
+
+    def corner(self) -> Table:
+        """A sample from all over the table, which shows how empty it is."""
+        counts = self.space.counts
+        height, width = (counts.width, counts.height) if self.by_document else (counts.height, counts.width)
+        # Words are in order of frequency, so samples that spread out reach from the commonest to the rarest.
+        rows = _spread(height, CORNER[0])
+        columns = list(range(min(width, CORNER[1]))) if self.by_document else _spread(width, CORNER[1])
+
+        def cell(row: int, column: int) -> Cell:
+            vector, word = (column, row) if self.by_document else (row, column)
+            span = counts.span(vector)
+            at = span.start + int(counts.columns[span].searchsorted(np.int32(word)))
+            count = counts.values[at] if at < span.stop and counts.columns[at] == word else 0
+            return Cell(whole(count), ref=("count", vector, word))
+
+        cells = Lazy(len(rows), lambda y: Lazy(len(columns), lambda x: cell(rows[y], columns[x])))
+        labels = [Cell(self.facts.word(word)) for word in rows]
+        title = say(f"view.corner.{self.method}", rows=height, columns=width)
+        return Table(title, (), labels, cells, heat=(0, 4), compact=True)
+
+    def pair(self, other: int) -> Table:
+        """Two vectors and their products, the largest product first."""
+        query, facts = self.model.query.vector, self.facts
+        rows = [self.model.row("weights", vector) for vector in (query, other)]
+        words = self.dimensions
+        if not self.is_whole and self.method != "one-hot":
+            present = np.flatnonzero(abs(rows[0]) + abs(rows[1]))
+            first, second = rows[0][present], rows[1][present]
+            words = present[highest(first * second + 1e-6 * (abs(first) + abs(second)), 14)].tolist() or words
+
+        def cell(line: int, j: int) -> Cell:
+            word = words[j]
+            if line < 2:
+                return number(rows[line][word], ("weight", (query, other)[line], word))
+            product = rows[0][word] * rows[1][word]
+            ref = ("product", "weights", query, other, word)
+            return as_text(number(product, ref, Role.READ if product else Role.MUTED))
+
+        labels = [self.label(query), self.label(other), Cell(say("view.product"))]
+        table = self._grid(say("view.pair"), labels, [Cell(facts.word(word)) for word in words], cell, (0, 0), False)
+        return table._replace(heat=self._heat("weights"), width=5)
+
+    def bars(self, others: Sequence[int], known: int = 999, final: bool = False) -> Bars:
+        """The cosine of each with the query, beside what raw counts would give."""
+        query, bars = self.model.query.vector, []
+        kinds = ("weights",) if self.method == "one-hot" else ("counts", "weights")
+        for at, other in enumerate(others):
+            if at >= known:
+                bars.append(Bar([self.label(other), *[Cell("·", Role.PENDING)] * len(kinds)], 0))
+                continue
+            cosines = {kind: float(self.model.cosines(kind)[other]) for kind in kinds}
+            role = _when(at == known - 1, Role.ACTIVE)
+            if final and cosines["weights"] > 0:
+                role = _when(math.isclose(cosines["weights"], self.model.cosines("weights")[others[0]]), Role.CHOSEN)
+            roles = {"counts": Role.MUTED, "weights": role}
+            cells = [number(cosines[kind], ("cosine", kind, query, other), roles[kind]) for kind in kinds]
+            bars.append(Bar([self.label(other), *cells], max(cosines["weights"], 0), role))
+        columns: tuple[Text, ...] = (
+            "",
+            *(say("view.raw") if kind == "counts" else say(f"method.{self.method}") for kind in kinds),
+        )
+        title = say("view.cosines", name=self.label(query).content)
+        return Bars(title, bars, columns, 1, 0 if final else max(known - 1, 0), (0, 5, 5)[: len(columns)], note_width=0)
+
+    def hits(self, documents: Sequence[int]) -> Table:
+        """Search results, each with the stretch of its text around the first word that matched."""
+        query, rows = self.model.query.vector, []
+        weights = self.model.row("weights", query)
+        for other in documents:
+            words = self.source.document(other)
+            start = max(int(weights[words].argmax()) - 4, 0) if len(words) > 10 else 0
+            names = [self.facts.word(word, 20) for word in words[start : start + SNIPPET]]
+            snippet = "…" * bool(start) + (" " if "".join(names).isascii() else "").join(names)
+            cosine = number(self.model.cosines("weights")[other], ("cosine", "weights", query, other))
+            rows.append([cosine, Cell(short(snippet, 48))])
+        columns, labels = [Cell("cos"), Cell(say("view.text"))], [self.label(other) for other in documents]
+        return Table(say("view.hits", name=self.label(query).content), columns, labels, rows, align="rl", heat=(0, 1))
+
+    def angles(self, others: Sequence[int], active: int | None = None) -> Scatter:
+        """Each vector at its true angle from the query. The angles between the others mean nothing."""
+        query, cosines = self.model.query.vector, self.model.cosines("weights")
+        points = [Point(1, 0, self.label(query, Role.READ))]
+        for other in sorted(others, key=lambda other: other != active)[:PAIRED]:
+            cosine = min(max(float(cosines[other]), -1), 1)
+            label = Cell(
+                self.facts.name(other), _when(other == active, Role.ACTIVE), ("cosine", "weights", query, other)
+            )
+            points.append(Point(cosine, math.sqrt(1 - cosine**2), label))
+        roles = [Role.MUTED if point.label.role is Role.PLAIN else point.label.role for point in points]
+        segments = [Segment(len(points), end, role) for end, role in reversed(list(enumerate(roles)))]
+        left = -1.05 if any(point.x < 0 for point in points) else -0.05
+        return Scatter(say("view.angles"), [*points, Point(0, 0, Cell())], (left, 2.1), (-0.05, 1.1), segments)
+
+    def similarities(self, kind: str) -> Table:
+        vectors = self.vectors[:PAIRED]
+        rows = [[number(self.model.cosine(kind, a, b), ("cosine", kind, a, b)) for b in vectors] for a in vectors]
+        title = say("view.from", what=say("view.raw") if kind == "counts" else say(f"method.{self.method}"))
+        labels = [self.label(vector) for vector in vectors]
+        return Table(title, labels, labels, rows, width=5, heat=(0, 1), least_rows=min(len(rows), 5))
+
+    def keywords(self, kind: str) -> Tokens:
+        lines = []
+        for tint, vector in enumerate(self.vectors[:PAIRED]):
+            words = self.model.keywords(vector, KEYWORDS, kind)
+            name, colour = ("count", None) if kind == "counts" else ("weight", tint)
+            cells = [Cell(self.facts.word(word), ref=(name, vector, word), tint=colour) for word in words]
+            lines.append(TokenLine(self.label(vector), cells))
+        return Tokens(say(f"view.keywords.{kind}", method=say(f"method.{self.method}")), lines)
+
+
+def _spread(count: int, most: int) -> list[int]:
+    if count <= most:
+        return list(range(count))
+    return (np.arange(most) + np.geomspace(1, count - most + 1, most).round().astype(int) - 1).tolist()
