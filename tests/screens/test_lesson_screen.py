@@ -1,5 +1,6 @@
 """The lesson screen and its pages, driven by keys."""
 
+import threading
 import tomllib
 
 import pytest
@@ -220,3 +221,14 @@ async def test_practice_hints_come_in_stages():
     assert "6 + 3" not in seat.text
     assert "6 + 3" in await seat.press("?")
     assert "The answer was count(e + r) = 9" in await seat.press("?")
+
+
+async def test_keys_typed_while_it_works_are_kept_and_escape_abandons_the_work():
+    seat, released = Seat("viterbi"), threading.Event()
+    seat.desk.compute(released.wait, lambda _: pytest.fail("abandoned work must not show"))
+    assert "Working" in seat.text
+    assert "Cancelled" in await seat.press("escape")
+    seat.desk.compute(released.wait, lambda _: None)
+    seat.desk.press("right")
+    released.set()
+    await seat.sees("step 1 of")

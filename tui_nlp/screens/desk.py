@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 ANNOUNCED = "accent"  # the ink of the only notices that a class sees
+TYPE_AHEAD = 100  # keys that are kept while the screen is working
 PATIENCE = 0.08  # seconds that a key waits for its work before the screen says "working"
 
 
@@ -53,6 +54,7 @@ class Desk:
         self.cursor: tuple[int, int] | None = None  # where text is being typed, for the input method's window
         self._buttons: list[tuple[int, range, Callable[[], object]]] = []
         self._job: Future[Any] | None = None
+        self._typed_ahead: list[Callable[[], None]] = []
         self._timer: asyncio.TimerHandle | None = None
 
     @property
@@ -130,11 +132,16 @@ class Desk:
             self.act(command.action if command else lambda: self.page.press(key))
         elif key == "escape":
             self._job = None
+            self._typed_ahead.clear()
             self.act(lambda: self.warn(say("cancelled")))
+        elif len(self._typed_ahead) < TYPE_AHEAD:
+            self._typed_ahead.append(lambda: self.press(key))
 
     def paste(self, text: str) -> None:
         if self._job is None:
             self.act(lambda: self.page.paste(text))
+        elif len(self._typed_ahead) < TYPE_AHEAD:
+            self._typed_ahead.append(lambda: self.paste(text))
 
     def click(self, x: int, y: int) -> None:
         for row, columns, action in reversed(self._buttons):
@@ -182,6 +189,8 @@ class Desk:
         def finish_late() -> None:
             if self._job is future:
                 self.act(finish)
+                while self._typed_ahead and not self.busy:
+                    self._typed_ahead.pop(0)()
 
         def finish() -> None:
             self._job = None
