@@ -159,8 +159,6 @@ def saved(parser: Parser, tagger: Tagger) -> bytes:
 @lru_cache(2)
 def loaded(data: Data) -> tuple[Parser, Tagger]:
     def restore(stored: Stored) -> tuple[Parser, Tagger]:
-        return _restore_parser(stored), read_model(
-            stored.arrays["tagger"].tobytes(), data.name, taggers.KIND, taggers.VERSION, taggers._restore
-        )
+        return _restore_parser(stored), taggers.from_bytes(stored.arrays["tagger"].tobytes(), data.name)
 
     return read_model(data.raw(), data.name, KIND, VERSION, restore)

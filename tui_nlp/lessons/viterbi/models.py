@@ -101,7 +101,11 @@ def saved(tagger: Tagger) -> bytes:
 
 @lru_cache(2)
 def loaded(data: Data) -> Trained:
-    return Trained(read_model(data.raw(), data.name, KIND, VERSION, _restore), None)
+    return Trained(from_bytes(data.raw(), data.name), None)
+
+
+def from_bytes(raw: bytes, name: str) -> Tagger:
+    return read_model(raw, name, KIND, VERSION, _restore)
 
 
 def _restore(stored: Stored) -> Tagger:
