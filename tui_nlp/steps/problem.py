@@ -81,7 +81,9 @@ class Problem:
         return dataclasses.replace(self, forks=())
 
     def data(self) -> list[Data]:
-        return [value for value in self.values.values() if isinstance(value, Data)]
+        """Every file or inline text among the values, some of which hold several."""
+        groups = (value if isinstance(value, tuple) else (value,) for value in self.values.values())
+        return [value for group in groups for value in group if isinstance(value, Data)]
 
     def input_paths(self) -> list[Path]:
         return [data.path for data in self.data() if data.path]

@@ -1,0 +1,105 @@
+"""METEOR (Lavie and Agarwal 2007): align words one to one, then weigh recall, precision and word order.
+
+Words match exactly, and then by their Porter stems. The alignment with fewest chunks is too hard to find in general,
+so the longest runs are taken first. Left out: synonyms and paraphrases.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Sequence
+from itertools import chain, groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_nlp.engines.evaluation.f1 import f_score, ratio
+from tui_nlp.engines.evaluation.overlap import precision_and_recall
+from tui_nlp.engines.words.porter import stems
+
+BETA, GAMMA = 3.0, 0.5  # recall weighs 9 times precision, and bad order costs at most half the score
+
+
+class Meteor(NamedTuple):
+    score: np.ndarray  # from 0 to 1
+    mean: np.ndarray
+    penalty: np.ndarray
+
+
+def align(candidate: Sequence[str], reference: Sequence[str]) -> dict[int, int]:
+    """The reference position of each matched candidate word, in the order the links were made."""
+    return _align(candidate, reference, stems(candidate), stems(reference))
+
+
+def _align(
+    candidate: Sequence[str], reference: Sequence[str], ours: Sequence[str], theirs: Sequence[str]
+) -> dict[int, int]:
+    return link_runs(ours, theirs, link_runs(candidate, reference, {}))
+
+
+def link_runs(candidate: Sequence[str], reference: Sequence[str], earlier: dict[int, int]) -> dict[int, int]:
+    """Link equal words that are still free, longest run first; of equal runs, the one that moved least."""
+    links, taken = dict(earlier), set(earlier.values())
+    waiting = sorted(_runs(candidate, reference, links, taken))
+    while waiting:
+        negated_length, moved, start, shift = heapq.heappop(waiting)
+        run = range(start, start - negated_length)
+        usable = [links[i] == i + shift if i in links else i + shift not in taken for i in run]
+        if all(usable):
+            links |= {i: i + shift for i in run}
+            taken.update(range(run.start + shift, run.stop + shift))
+        elif any(usable):  # a longer run has taken part of it, and the rest waits its turn
+            for free, group in groupby(usable):
+                length = len(list(group))
+                if free:
+                    heapq.heappush(waiting, (-length, moved, start, shift))
+                start += length
+    return links
+
+
+def _runs(
+    candidate: Sequence[str], reference: Sequence[str], links: dict[int, int], taken: set[int]
+) -> list[tuple[int, int, int, int]]:
+    """Each stretch of equal words that begins with or follows a free pair, as (-length, |shift|, start, shift)."""
+    places: dict[str, list[int]] = {}
+    for j, word in enumerate(reference):
+        if j not in taken:
+            places.setdefault(word, []).append(j)
+    runs, reached = [], dict[int, int]()
+    for i, word in enumerate(candidate):
+        for j in () if i in links else places.get(word, ()):
+            if reached.get(shift := j - i, 0) <= i:
+                start, stop, last = i, i + 1, min(len(candidate), len(reference) - shift)
+                while links.get(start - 1) == start - 1 + shift:
+                    start -= 1
+                while stop < last and candidate[stop] == reference[stop + shift]:
+                    stop += 1
+                reached[shift] = stop
+                runs.append((start - stop, abs(shift), start, shift))
+    return runs
+
+
+def chunk_starts(links: dict[int, int]) -> list[int]:
+    """A chunk is a run of words that are neighbours in both sentences."""
+    starts = [i for i in sorted(links) if links.get(i - 1) != links[i] - 1]
+    return starts
+
+
+def statistics(candidates: Sequence[Sequence[str]], references: Sequence[Sequence[Sequence[str]]]) -> np.ndarray:
+    """[reference, line, 4]: the matches, the candidate's length, the reference's, and the chunks."""
+    words = list(set(chain(*candidates, *chain(*references))))
+    stem = dict(zip(words, stems(words), strict=True)).__getitem__
+    rows = np.zeros((len(references), len(candidates), 4), int)
+    for number, side in enumerate(references):
+        for line, (candidate, reference) in enumerate(zip(candidates, side, strict=True)):
+            links = _align(candidate, reference, [*map(stem, candidate)], [*map(stem, reference)])
+            rows[number, line] = len(links), len(candidate), len(reference), len(chunk_starts(links))
+    return rows
+
+
+def meteor(rows: np.ndarray, gamma: float = GAMMA) -> Meteor:
+    """Score statistics. A line takes its best reference, and a corpus the mean of its lines."""
+    mean = f_score(*precision_and_recall(rows), BETA)
+    penalty = gamma * ratio(rows[..., 3], rows[..., 0]) ** 3
+    score = mean * (1 - penalty)
+    return Meteor(score, mean, penalty)
