@@ -71,6 +71,7 @@ def test_a_stopped_search_says_so_and_substitutes_nothing():
         ({"pattern": "a" * 2001}, "limit of 2,000"),
         ({"forks": [{"step": 1, "change": "way", "value": "other"}]}, "step 1 makes no choice"),
         ({"forks": [{"step": 1, "change": "turn"}]}, "expected change"),
+        ({"test": [""]}, "is empty"),
         ({"test": ["a"], "sentence": 2}, "no line 2"),
         ({"pattern": ".*", "text": "a" * 50_000, "replacement": r"\g<0>" * 400}, "could pass"),
     ],

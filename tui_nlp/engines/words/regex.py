@@ -110,9 +110,8 @@ def advance(state: State, text: str, step: int, flip: bool) -> Move:
     while True:
         match node:
             case Chain():
-                for part in node.parts[:0:-1]:
-                    rest = (part, rest)
-                node = node.parts[0]
+                parts, done = node
+                node, rest = parts[done], (Chain(parts, done + 1), rest) if done + 1 < len(parts) else rest
             case Characters() | Place() | Backreference():
                 return compare(node, rest, state, text)
             case Repeat() if node.done < node.least:
@@ -167,8 +166,9 @@ def repeat(node: Repeat, rest: Todo, state: State, text: str, step: int, flip: b
 
 def either(node: Either, rest: Todo, state: State, step: int, flip: bool) -> Move:
     """The left branch goes first. The right gets its turn only if all that follows the left fails."""
-    others = Either(node.bars[0], node.branches[1:], node.bars[1:]) if node.bars else node.branches[1]
-    left, right = state._replace(todo=(node.branches[0], rest)), state._replace(todo=(others, rest))
+    _, branches, bars, done = node
+    others = Either(bars[done + 1], branches, bars, done + 1) if done + 1 < len(bars) else branches[-1]
+    left, right = state._replace(todo=(branches[done], rest)), state._replace(todo=(others, rest))
     after = _saving(right, left, node, "left", step) if flip else _saving(left, right, node, "right", step)
     return Move("right" if flip else "left", node, state, after)
 

@@ -100,7 +100,7 @@ class _Reader:
             self.take()
             bars.append(self.note("or"))
             branches.append(self.chain(flags, depth))
-        return Either(bars[0], tuple(branches), tuple(bars[1:])) if bars else branches[0]
+        return Either(bars[0], tuple(branches), tuple(bars)) if bars else branches[0]
 
     def chain(self, flags: str, depth: int) -> Node:
         parts = []

@@ -71,6 +71,7 @@ class Backreference(NamedTuple):
 
 class Chain(NamedTuple):
     parts: tuple[Node, ...]
+    done: int = 0  # while matching: the parts that are behind
 
 
 class Either(NamedTuple):
@@ -78,7 +79,8 @@ class Either(NamedTuple):
 
     piece: int
     branches: tuple[Node, ...]
-    bars: tuple[int, ...]  # the pieces of the later bars
+    bars: tuple[int, ...]  # the piece of each bar
+    done: int = 0  # while matching: the branches that are behind
 
 
 class Repeat(NamedTuple):

@@ -45,7 +45,7 @@ class Pictures:
         trace = self.trace
         live = 0 < step <= trace.last
         beside = [Extra(self._groups(step if live else 0))] if trace.pattern.groups else []
-        if step > trace.last and trace.stopped and len(trace.growth) > 1:
+        if step > trace.last and trace.blew_up and len(trace.growth) > 1:
             below: Picture = self._growth()
         else:
             below = Row(self.key(step if live else 0), self._saved(step if live else 0), *beside)

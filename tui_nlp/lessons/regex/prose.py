@@ -56,7 +56,7 @@ def opening(trace: Trace) -> Text:
 def closing(trace: Trace) -> Text:
     count, steps = len(trace.matches), trace.last
     if trace.stopped:
-        return say("step.stopped" if 2 * len(trace.backs) > len(trace.attempts) else "step.too_long", limit=trace.limit)
+        return say("step.stopped" if trace.blew_up else "step.too_long", limit=trace.limit)
     if not count:
         return say("step.nothing", steps=steps)
     key = "step.first" if trace.query.first else "step.done"

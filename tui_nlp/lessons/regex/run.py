@@ -31,7 +31,7 @@ SOURCES: dict[str, tuple[Callable[..., object], int]] = {
 class RegexRun(Run):
     def __init__(self, trace: Trace, survey: Survey | None = None, line: int | None = None) -> None:
         self.trace, self.survey, self.pictures = trace, survey, Pictures(trace)
-        self.line = line
+        self.line, self.heading = line, f"(?{trace.query.flags})" if trace.query.flags else ""
         if survey:
             self.heading = say("heading.line", file=survey.name, line=line) if line else survey.name
             self.pace = self.pace if line or survey.finished else math.inf

@@ -27,6 +27,8 @@ class Survey:
     def __init__(self, query: Query, data: Data) -> None:
         self.query, self.name = query, data.name
         self.lines = data.text().removesuffix("\n").split("\n")
+        if self.lines == [""]:
+            raise InputError(say("error.empty_file", file=data.name))
         self.searched = self.steps = 0
         self.found: dict[int, list[Groups]] = {}  # by line, from 0
         self.stopped: list[int] = []

@@ -21,12 +21,13 @@ HIGHEST_LIMIT = 500_000
 MOST_CAPTURES = 20_000_000  # groups × steps, since each kept state may hold every group
 LONGEST_RESULT = 20_000_000  # characters that the replacements in one text may come to
 CHOICES = ("take", "full", "more", "stop", "left", "right")  # the moves that could have gone the other way
-GROWTH_SIZES, GROWTH_LIMIT = 40, 20_000
+GROWTH_SIZES, GROWTH_LIMIT = 40, 8_000
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Query:
     source: str
+    flags: str
     pattern: Pattern
     replacement: Sequence[str | int] | None
     first: bool
@@ -50,7 +51,7 @@ def query_of(source: str, flags: str, replacement: str | None, first: bool, limi
     except PatternError as error:
         reason = say(f"fault.{error.reason}", found=error.found[:20], longest=LONGEST_PATTERN, deepest=DEEPEST_GROUP)
         raise InputError(say("error.syntax", field=field, position=error.position, reason=reason)) from None
-    return Query(source, pattern, parts, first, min(limit, MOST_CAPTURES // (pattern.groups + 1)))
+    return Query(source, flags, pattern, parts, first, min(limit, MOST_CAPTURES // (pattern.groups + 1)))
 
 
 def check_replacement(query: Query, matches: Sequence[Groups]) -> None:
@@ -143,6 +144,11 @@ class Trace:
                     takers.setdefault(position, step)
             step = self.parents[step]
         return takers
+
+    @property
+    def blew_up(self) -> bool:
+        """Whether the limit went on backtracking, rather than on the sheer length of the text."""
+        return self.stopped and 2 * len(self.backs) > len(self.attempts)
 
     @cached_property
     def growth(self) -> dict[int, int]:

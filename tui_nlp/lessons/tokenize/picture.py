@@ -136,10 +136,11 @@ class Pictures:
         seen, total = self.passage.seen, len(self.passage.tokens)
         places = [*range(0, moment.cut, total // CURVE_POINTS + 1), moment.cut]
         series = [
-            Series("", (0, total), (0, total), Role.PENDING),
-            Series(say("name.types"), places, [seen[place] for place in places], Role.READ, ("types", moment.cut)),
+            Series(say("name.types"), places, [seen[place] for place in places], Role.READ, ("types", moment.cut))
         ]
-        return Curve(say("panel.curve"), series, (0, total), (0, total), say("name.tokens"), height=10)
+        return Curve(
+            say("panel.curve"), series, (0, total), (0, seen[-1] + seen[-1] % 2), say("name.tokens"), height=10
+        )
 
 
 def _table(title: str, rows: Sequence[Sequence[Cell]], focus: int) -> Table:
