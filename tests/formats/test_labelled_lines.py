@@ -76,6 +76,10 @@ def test_a_test_file_may_have_no_labels_but_not_other_ones():
         read("1\ta b\n0\tc d\n1\te f\n0\tg h", known=("pos", "neg"))
 
 
+def test_one_label_typed_in_several_ways_is_one():
+    assert set(read("ham\ta b\nham\tc d\nHam.\te f\nｈａｍ\tg h\n1\ti j\n1.0\tk l").labels) == {"ham", "1"}
+
+
 def test_a_line_without_a_label_is_named():
     with pytest.raises(InputError, match="line 3"):
         read("a\tone two\nb\tthree four\nfive six\na\tseven eight")

@@ -7,6 +7,7 @@ import io
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
@@ -29,7 +30,7 @@ class Labelled(NamedTuple):
 
 def read_labelled(data: Data, hints: Hints = NO_HINTS, known: Sequence[str] = ()) -> Labelled:
     """With `known`, a model's labels, it is a test file: labels take their spelling, and may be missing altogether."""
-    text, spellings = data.text(), {label.casefold(): label for label in known}
+    text, spellings = data.text(), {_key(label): label for label in known}
     if text[:4].lower() == "sep=" and text[5:6] == "\n":  # a spreadsheet's note of its separator
         text = text[5:]
     rows = rows_of(text, separator_of(text))
@@ -77,15 +78,20 @@ def _gather(rows: Rows, columns: Columns, name: str) -> Labelled:
     return found
 
 
+def _key(label: str) -> str:
+    """The same for Spam, spam. and ｓｐａｍ, and for 1 and 1.0."""
+    return normalize("NFKC", label).casefold().removesuffix(".0").rstrip(".")
+
+
 def _respelled(found: Labelled, name: str, known: dict[str, str]) -> list[str]:
-    """Labels that differ only in letter case take their commonest spelling."""
+    """Labels that differ only in how they were typed take their commonest spelling."""
     spellings, respelled = dict(known), {}
     for label, _ in Counter(found.labels).most_common():
         bare = label.removeprefix(FASTTEXT)
         if not 0 < len(bare) <= LONGEST_LABEL:
             line = found.lines[found.labels.index(label)]
             raise InputError(say("long_label" if bare else "no_label", file=name, line=line, limit=LONGEST_LABEL))
-        respelled[label] = spellings.setdefault(bare.casefold(), bare)
+        respelled[label] = spellings.setdefault(_key(bare), bare)
     if known and respelled and not set(respelled.values()) & set(known.values()):
         ours, theirs = tuple(known.values())[:5], tuple(respelled)[:5]
         raise InputError(say("other_labels", file=name, found=theirs, known=ours))

@@ -12,6 +12,7 @@ class Bar(NamedTuple):
     value: float  # a negative value grows leftwards from a shared zero
     role: Role = Role.PLAIN
     note: Text = ""
+    tint: int | None = None  # an identity colour for a PLAIN bar, as in `Cell`
 
 
 class Bars(NamedTuple):
@@ -23,3 +24,5 @@ class Bars(NamedTuple):
     widths: Sequence[int] = ()  # the least width of each column, so that they stand still between steps
     height: int = 0  # rows to make room for
     note_width: int = 7  # kept free whether or not this step has a note, so that the bars keep their scale
+    # Names for the left and the right, which make it a balance: zero is a line in the middle, and `maximum` each end.
+    sides: Sequence[Cell] = ()

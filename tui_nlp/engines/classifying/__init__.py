@@ -1,0 +1,1 @@
+"""Classifying texts: their features, naive Bayes and logistic regression."""
