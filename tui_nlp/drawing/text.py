@@ -31,8 +31,7 @@ POINTERS = {"↖": "\\", "↑": "^", "←": "<"}
 POINTER = re.compile(r"[↖↑←](?=\d)")  # an arrow before a number, as in a table of backpointers, stays one cell
 NO_BREAK_BEFORE = set("，。、；：？！）》」』”’…,.;:?!)%")
 NO_BREAK_AFTER = set("（《「『“‘(")
-WIDE = "\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60\U00020000-\U0003fffd"
-PIECE = re.compile(f" +|[{WIDE}]|[^ {WIDE}]+")
+PIECE = re.compile(r" +|[!-~]+|.", re.DOTALL)
 
 
 class _Spelling(dict[int, str]):
@@ -131,8 +130,16 @@ def _unbreakable(text: str) -> list[str]:
     pieces: list[str] = []
     for piece in PIECE.findall(text):
         joins = pieces and pieces[-1][0] != " " and piece[0] != " "
-        if joins and (piece[0] in NO_BREAK_BEFORE or pieces[-1][-1] in NO_BREAK_AFTER):
+        if joins and _holds_together(pieces[-1][-1], piece[0]):
             pieces[-1] += piece
         else:
             pieces.append(piece)
     return pieces
+
+
+def _holds_together(before: str, after: str) -> bool:
+    """Without a space, a line breaks only beside a wide character, and not inside a joined emoji."""
+    if after in NO_BREAK_BEFORE or before in NO_BREAK_AFTER:
+        return True
+    widths = width_of(before), width_of(after)
+    return 2 not in widths or 0 in widths

@@ -59,10 +59,11 @@ def _styles(dark: bool, depth: str) -> dict[str, Style]:
     return {ink: Style.parse(style or "none") for ink, style in palette(dark, depth).items()}
 
 
-class Surface(Screen[None], inherit_bindings=False):
+class Surface(Screen[None], inherit_bindings=False, inherit_css=False):
     """What Textual paints when the whole screen is due: at the start, on a resize and on a change of theme."""
 
     ALLOW_SELECT = False
+    DEFAULT_CSS = ""
     canvas: Canvas | None = None
     inks: Mapping[str, Style] = MappingProxyType({})
 
@@ -73,8 +74,9 @@ class Surface(Screen[None], inherit_bindings=False):
         return [strip.crop_extend(crop.x, crop.right, None) for strip in strips]
 
 
-class NlpApp(App[None], inherit_bindings=False):
+class NlpApp(App[None], inherit_bindings=False, inherit_css=False):
     ENABLE_COMMAND_PALETTE = False  # the desk has its own, in both languages
+    DEFAULT_CSS = ""  # nothing here is styled by CSS, and parsing it takes time
 
     def __init__(self, look: Look, dark: bool, start: Callable[[Desk], object]) -> None:
         """`start` opens the first pages."""
@@ -82,6 +84,7 @@ class NlpApp(App[None], inherit_bindings=False):
         self.surface, self.desk, self.start = Surface(), Desk(self, look, dark), start
         self.depth = "none" if self.no_color else DEPTHS.get(self.console.color_system or "", "none")
         self.pacer = Pacer(self.repaint, SLOW_LINE if "SSH_CONNECTION" in os.environ else math.inf)
+        self._disable_tooltips = self._disable_notifications = True  # widgets that a launch need not wait for
         self._paint_due = False
         self._leaving: asyncio.Task[None] | None = None
 
@@ -97,8 +100,10 @@ class NlpApp(App[None], inherit_bindings=False):
         self.desk.stop()
         self.pacer.stop()
 
-    def on_resize(self) -> None:
-        self.repaint()
+    def on_resize(self, event: events.Resize) -> None:
+        shown = self.surface.canvas
+        if shown and (shown.width, shown.height) != event.size:
+            self.repaint()
 
     async def on_event(self, event: events.Event) -> None:
         """Input goes straight to the desk: there are no widgets for it to bubble through."""

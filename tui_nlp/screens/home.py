@@ -30,11 +30,21 @@ class Home(Page):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.outline = Outline(desk, self._open)
+        self.latest: Card | None = None  # the lesson opened since the map was last shown
+        self._outline: Outline | None = None
         self.visited: dict[str, Page] = {}  # a lesson is found again as it was left
         self.reviews: dict[str, Page] = {}  # and so is a review
         self._awaited: Card | None = None  # the lesson that was drawn without its preview
-        self.outline.select(self.last or self.outline.selected)
+
+    @property
+    def outline(self) -> Outline:
+        """Made when the map is first shown, so that a lesson opened by name reads no other lesson's card."""
+        if self._outline is None:
+            self._outline, self.latest = Outline(self.desk, self._open), self.latest or self.last
+        if self.latest:
+            self._outline.select(self.latest)
+            self.latest = None
+        return self._outline
 
     @property
     def last(self) -> Card | None:
@@ -176,7 +186,7 @@ def show_run(desk: Desk, problem: Problem, run: Run) -> None:
     else:
         page = home.visited[card.name] = LessonPage(desk, problem, run)
         page.own_input = desk.progress.own_input(card.name) if desk.progress else None
-    home.outline.select(card)
+    home.latest = card
     desk.pages[1:] = [page]
     page.note_progress()
     page.greet()

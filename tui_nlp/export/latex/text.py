@@ -7,10 +7,11 @@ import unicodedata
 from functools import lru_cache
 
 from tui_nlp.drawing.canvas import TINTS
-from tui_nlp.drawing.text import WIDE, Look, crop, width_of
+from tui_nlp.drawing.text import Look, crop, width_of
 from tui_nlp.export.handout import WIDEST_CELL
 from tui_nlp.steps.views import Cell, Role
 
+WIDE = "\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60\U00020000-\U0003fffd"
 GREEK_NAMES = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon varphi chi "
     "psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
