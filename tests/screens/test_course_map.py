@@ -12,6 +12,7 @@ from tests.support import ROOT, problem_of
 from tui_nlp import lessons
 from tui_nlp.drawing.text import Look
 from tui_nlp.language import Bilingual
+from tui_nlp.practice.glossary import glossary
 from tui_nlp.practice.progress.store import Progress
 from tui_nlp.practice.review import review_of
 from tui_nlp.screens.course.preview import PREVIEWS
@@ -105,7 +106,7 @@ async def test_every_lesson_gets_a_preview(card):
         time.sleep(delay)
     assert card.name in PREVIEWS.made
     for seat.size in ((80, 24), (140, 40)):
-        assert sum(bool(line.partition("│")[2].strip(" │")) for line in seat.text.splitlines()) >= 6
+        assert sum(bool(line.replace("┃", "│").partition("│")[2].strip(" │")) for line in seat.text.splitlines()) >= 6
     seat.desk.look = Look("en", ascii=True)
     assert all(character.isascii() or ord(character) > 0x2E80 for character in seat.text)
 
@@ -116,6 +117,7 @@ async def test_a_long_course_scrolls_with_its_chapter_in_view(monkeypatch):
         model._replace(name=f"l{n}", chapter=chapters[n // 20], title=Bilingual(f"Lesson {n + 1}.", "课"))
         for n in range(40)
     ]
+    glossary()  # it is cached, and must be read from the real course
     monkeypatch.setattr(lessons, "course", lambda: cards)
     monkeypatch.setattr(PREVIEWS, "work", lambda card: None)
     seat = Seat()

@@ -16,6 +16,7 @@ BLANKS = ("", "?", "？", "-", "–", "_", "·")
 LINE_ENDS = re.compile(r"[\n;；]|\]\s*,\s*\[")
 # Spaces and commas divide entries, except inside round brackets: LEFT-ARC(det), max(0.1, 0.2), (0.3, 0.4).
 ENTRY = re.compile(r"(?:\([^()]*\)|[^\s,，、\[\]])+")
+NAMED = re.compile(r"([^\s=:,;，；{}]+)\s*[=:]\s*((?:\([^()]*\)|[^\s,;，；{}])+)")
 
 
 def shaped(answer: Mapping[str, Any], homework: Homework) -> dict[str, Any]:
@@ -32,6 +33,12 @@ def shaped(answer: Mapping[str, Any], homework: Homework) -> dict[str, Any]:
 def _divide(raw: Any, shape: Shape, name: str) -> Any:
     if shape == "whole":
         return raw
+    if shape == "named":
+        if isinstance(raw, str) and not NAMED.sub("", raw).strip(" \n,;，；{}"):
+            return dict(NAMED.findall(raw))
+        if not isinstance(raw, dict):
+            raise InputError(say("not_named", part=name))
+        return raw
     if isinstance(raw, str):
         raw = ENTRY.findall(raw) if shape == "list" else [line for line in LINE_ENDS.split(raw) if line.strip()]
     if not isinstance(raw, list | tuple):
@@ -47,13 +54,20 @@ def entries(parts: Mapping[str, Any], homework: Homework) -> dict[Key, Any]:
     for name, raw in parts.items():
         if homework.parts[name] == "whole":
             found[(name,)] = raw
+        elif homework.parts[name] == "named":
+            found |= {(name, label): item for label, item in raw.items()}
         elif homework.parts[name] == "table":
             found |= {(name, row, column): item for row, items in enumerate(raw) for column, item in enumerate(items)}
         else:
             found |= {(name, position): item for position, item in enumerate(raw)}
     if len(found) > MOST_ENTRIES:
         raise InputError(say("too_many", limit=MOST_ENTRIES))
-    return {key: raw for key, raw in found.items() if not (isinstance(raw, str) and raw.strip() in BLANKS)}
+    return {key: raw for key, raw in found.items() if not _is_blank(key, raw)}
+
+
+def _is_blank(key: Key, raw: Any) -> bool:
+    """A dash fills a gap in a list. Alone it is an answer: the class of negative reviews, for one."""
+    return isinstance(raw, str) and raw.strip() in (BLANKS if key[1:] else ("", "?", "？"))
 
 
 def nested(found: Mapping[Key, Any]) -> dict[str, Any]:
@@ -62,6 +76,9 @@ def nested(found: Mapping[Key, Any]) -> dict[str, Any]:
     for (name, *positions), raw in found.items():
         holder: Any = parts
         place = name
+        if positions and isinstance(positions[0], str):
+            parts.setdefault(name, {})[positions[0]] = raw
+            continue
         for position in positions:
             items = holder[place] = (holder.get(place) if isinstance(holder, dict) else holder[place]) or []
             items += [""] * (position + 1 - len(items))
@@ -91,6 +108,8 @@ def kept_decimals(found: Mapping[Key, Any]) -> int | None:
 
 def as_typed(raw: Any, shape: Shape) -> str:
     """A part as text that `shaped` divides again in the same way."""
+    if isinstance(raw, dict):
+        return " ".join(f"{name}={as_typed([item], 'list')}" for name, item in raw.items())
     if not isinstance(raw, list | tuple):
         return str(raw)
     if shape in ("lines", "table"):

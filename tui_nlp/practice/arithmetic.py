@@ -17,7 +17,7 @@ from tui_nlp.steps.formula import Expression, Term, apply, evaluate
 LONGEST = 300  # characters, which also bounds the nesting
 BINARY = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 FUNCTIONS = {"ln": "ln", "log": "ln", "log2": "log₂", "exp": "exp", "sqrt": "√", "sigmoid": "σ", "σ": "σ"}
-FUNCTIONS |= {"max": "max", "min": "min"}
+FUNCTIONS |= {"log10": "log₁₀", "tanh": "tanh", "max": "max", "min": "min"}
 CONSTANTS = {"e": math.e, "inf": math.inf}
 SYMBOLS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "^": "**", "∞": "inf", "。": "."})
 DECIMAL = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?)\s*(%?)")
@@ -63,8 +63,6 @@ def _expression(node: ast.expr) -> Expression:
             return -_expression(operand) if isinstance(sign, ast.USub) else _expression(operand)
         case ast.BinOp(left=left, op=operator, right=right) if type(operator) in BINARY:
             return apply(BINARY[type(operator)], _expression(left), _expression(right))
-        case ast.Call(func=ast.Name(id="log10"), args=[argument], keywords=[]):
-            return apply("ln", _expression(argument)) / math.log(10)
         case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]) if name in FUNCTIONS:
             return apply(FUNCTIONS[name], *map(_expression, arguments))
     raise ValueError("not arithmetic")

@@ -201,7 +201,11 @@ def _mark(problem: Problem, parts: Mapping[str, Any]) -> Marks:
         marker.settle(question, mark)
     last = len(marker.work.run) - 1
     for key, raw in given.items():
-        name = say("entry", part=key[0], place=tuple(position + 1 for position in key[1:])) if key[1:] else key[0]
+        name = (
+            say("entry", part=key[0], place=tuple(at + 1 if isinstance(at, int) else at for at in key[1:]))
+            if key[1:]
+            else key[0]
+        )
         marks.append(Mark(key, name, last, str(raw), None, Verdict.UNMARKED if marker.stuck else Verdict.WRONG))
     return Marks(marks, left_out)
 

@@ -76,6 +76,8 @@ ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "min": lambda *values: min(values),
     "ln": _log(math.log),
     "log₂": _log(math.log2),
+    "log₁₀": _log(math.log10),
+    "tanh": math.tanh,
     "exp": lambda x: math.exp(x) if x < 709 else math.inf,
     "√": math.sqrt,
     "σ": lambda x: 1 / (1 + math.exp(-x)) if x > -709 else 0.0,

@@ -14,8 +14,8 @@ from tui_nlp.steps.run import Run
 from tui_nlp.steps.views import Picture, Ref
 
 Key: TypeAlias = tuple[Any, ...]  # a place in `[answer]`: a result's name, then positions from 0, as ("viterbi", 1, 0)
-# How a part of `[answer]` divides into entries: not at all, at spaces, at line ends, or at both.
-Shape: TypeAlias = Literal["whole", "list", "lines", "table"]
+# How a part of `[answer]` divides into entries: not at all, at spaces, at line ends, at both, or by name (a=1 b=2).
+Shape: TypeAlias = Literal["whole", "list", "lines", "table", "named"]
 
 
 class Sum(NamedTuple):

@@ -109,7 +109,11 @@ class LessonPage(Page):
         return False
 
     def tick(self) -> float | None:
-        return self.player.tick(self.desk.redraw)
+        by_itself = self.player.training and self.player.playing
+        delay = self.player.tick(self.desk.redraw)
+        if by_itself and self.run.finished:
+            self.desk.act(self.greet)
+        return delay
 
     def note_progress(self) -> None:
         if self.desk.progress and isinstance(self.desk.pages[1], LessonPage):  # not a glance from a review

@@ -96,7 +96,8 @@ class PracticePage(Page):
 
     def _begin(self, exercise: Exercise, greeting: Text = "") -> None:
         self.exercise = exercise
-        self._ask([(greeting or say("welcome"), "muted")])
+        welcome = say("welcome.sum" if isinstance(exercise.question, Sum) else "welcome.pick")
+        self._ask([(greeting or welcome, "muted")])
 
     def _ask(self, feedback: list[tuple[Text, str]]) -> None:
         self.feedback, self.hints_shown, self.helped = feedback, 0, False
@@ -111,7 +112,7 @@ class PracticePage(Page):
         exercise = self.exercise
         counts = {name: exercise.outcomes[name] for name in ("unaided", "helped", "shown")}
         self.feedback.append((say("finished", **counts), "heading"))
-        if progress := getattr(self.desk, "progress", None):
+        if progress := self.desk.progress:
             name = self.lesson.problem.lesson.card.name
             progress.practised(name, counts["unaided"], sum(counts.values()), exercise.level)
 
