@@ -19,13 +19,14 @@ AXES_FROM = 16  # rows; on a smaller map the axes would only crowd the labels
 class Dots:
     """A rectangle of dots that stands for a range of x and a range of y."""
 
-    def __init__(self, pen: Pen, x_range: tuple[float, float], y_range: tuple[float, float]) -> None:
+    def __init__(self, pen: Pen, x_range: tuple[float, float], y_range: tuple[float, float], log: bool = False) -> None:
         self.pen, self.x_range, self.y_range = pen, x_range, y_range
+        self.share = _log_share if log else _share
         self.cells: dict[tuple[int, int], tuple[int, str]] = {}
 
     def locate(self, x: float, y: float) -> tuple[int, int]:
         """The dot for a point; one out of range is held at the edge."""
-        across, up = _share(x, *self.x_range), _share(y, *self.y_range)
+        across, up = self.share(x, *self.x_range), self.share(y, *self.y_range)
         return round(across * (2 * self.pen.width - 1)), round((1 - up) * (4 * self.pen.height - 1))
 
     def line(self, start: tuple[int, int], end: tuple[int, int], ink: str, every: int = 1) -> None:
@@ -48,6 +49,17 @@ def _share(value: float, low: float, high: float) -> float:
     return min(max((value - low) / (high - low), 0.0), 1.0) if high > low else 0.5
 
 
+def _log_share(value: float, low: float, high: float) -> float:
+    return _share(math.log(max(value, low)), math.log(low), math.log(high))
+
+
+def _decades(low: float, high: float) -> list[float]:
+    """The ticks of a logarithmic axis: its powers of ten, with 2 and 5 times each where it is short."""
+    powers = range(math.floor(math.log10(low)), math.floor(math.log10(high)) + 1)
+    ticks = (times * 10**power for power in powers for times in ((1,) if high > 100 * low else (1, 2, 5)))
+    return [tick for tick in ticks if low <= tick <= high] or [low, high]
+
+
 class CurveDrawer(Drawer[Curve]):
     def width(self) -> Want:
         return Want(22, 28, 52 if self.view.height else 999)
@@ -61,9 +73,9 @@ class CurveDrawer(Drawer[Curve]):
         rows = pen.height - 1 - roomy
         left = self._y_axis(pen, rows)
         plot = pen.within(left, 0, None, rows)
-        dots = Dots(plot, view.x_range, view.y_range)
-        marks = [dots.locate(mark, 0)[0] // 2 for mark in view.marks]
-        self._x_axis(pen.within(left - 1, rows), roomy)
+        dots = Dots(plot, view.x_range, view.y_range, view.log)
+        marks = [dots.locate(mark, view.y_range[0])[0] // 2 for mark in view.marks]
+        (self._log_x_axis if view.log and roomy else self._x_axis)(pen.within(left - 1, rows), roomy)
         for x in marks:
             for y in range(rows):
                 plot.put(x, y, "|" if self.look.ascii else "╎", "pending")
@@ -79,6 +91,8 @@ class CurveDrawer(Drawer[Curve]):
         """Draw it, and return the column where the plot starts."""
         low, high = self.view.y_range
         ticks = {0: high, rows - 1: low} | ({rows // 2: (low + high) / 2} if rows > 4 else {})
+        if self.view.log:
+            ticks = {round((1 - _log_share(v, low, high)) * (4 * rows - 1)) // 4: v for v in _decades(low, high)}
         texts = {y: self.look.say(format_number(value, 3)) for y, value in ticks.items()}
         widest = max(len(self.look.say(format_number(value, 3))) for value in (low, high, *ticks.values()))
         for y in range(rows):
@@ -94,6 +108,18 @@ class CurveDrawer(Drawer[Curve]):
         pen.put((pen.width - width_of(label)) // 2, y, f" {label} " * bool(label), "muted")
         pen.say_right(y, f" {high}", "muted")
 
+    def _log_x_axis(self, pen: Pen, roomy: bool) -> None:
+        pen.put(0, 0, "╰" + "─" * (pen.width - 1), "pending")
+        free = 0
+        for value in _decades(*self.view.x_range):
+            x = 1 + round(_log_share(value, *self.view.x_range) * (2 * pen.width - 3)) // 2
+            pen.put(x, 0, "┬", "pending")
+            text = self.look.say(value)
+            if (start := min(x - len(text) // 2, pen.width - len(text))) >= free:
+                free = pen.put(start, 1, text, "muted") + 1
+        label = self.look.say(self.view.x_label)
+        pen.put(3, 0, f" {label} " * bool(label), "muted")
+
     def _legend(self, pen: Pen, dots: Dots) -> None:
         """Each curve's name and last value, at the right, on the first rows where no curve runs."""
         rows = list(range(pen.height))
@@ -103,7 +129,8 @@ class CurveDrawer(Drawer[Curve]):
             role = pen.role(series.role, series.ref)
             opening, closing = MARKERS[role]
             name = self.look.say(series.name)
-            text = f"{opening}{name}{' ' * bool(name)}{self.look.say(series.y[-1])}{closing}"
+            value = self.look.say(series.y[-1]) if self.view.last_values else ""
+            text = opening + f"{name} {value}".strip() + closing
             x = pen.width - width_of(text)
             y = min(rows or [0], key=lambda y: any((column, y) in dots.cells for column in range(x, pen.width)))
             rows = [row for row in rows if row != y]
@@ -134,9 +161,10 @@ class ScatterDrawer(Drawer[Scatter]):
             dots.line(located[segment.start], located[segment.end], ink, every=2)
         dots.draw()
         places = [(x // 2, y // 4) for x, y in located]
-        taken, inks = set(places), []
-        for index, (point, (x, y)) in enumerate(zip(view.points, places, strict=True)):
-            cell = point.label
+        shown = [index for index, point in enumerate(view.points) if point.label.role is not Role.PENDING]
+        taken, inks = {places[index] for index in shown}, []
+        for index in shown:
+            cell, (x, y) = view.points[index].label, places[index]
             role = pen.role(cell.role, cell.ref)
             inks.append(f"tint{cell.tint % TINTS}" if cell.tint is not None and role is Role.PLAIN else f"{role}.line")
             opening, closing = MARKERS[role]
@@ -144,8 +172,8 @@ class ScatterDrawer(Drawer[Scatter]):
             if text and (spot := _free_spot(pen, x, y, width_of(text), taken, self._faces_left(index))) is not None:
                 pen.put(*spot, text, role if role is Role.ACTIVE else inks[-1])
                 pen.spot(*spot, width_of(text), cell.ref, (index, 0))
-        for (x, y), ink in reversed(list(zip(places, inks, strict=True))):
-            pen.put(x, y, "•", ink)
+        for index, ink in reversed(list(zip(shown, inks, strict=True))):
+            pen.put(*places[index], "•", ink)
 
     def _faces_left(self, index: int) -> bool:
         """A label keeps off its point's own segment."""

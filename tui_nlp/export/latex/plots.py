@@ -31,12 +31,12 @@ def curve(view: Curve, look: Look) -> str:
         r"\begin{tikzpicture}",
         r"\begin{axis}[width=7.5cm,height=5cm,axis lines=left,font=\footnotesize,no markers,",
         f"  xmin={across[0]:.6g},xmax={across[1]:.6g},ymin={up[0]:.6g},ymax={up[1]:.6g},",
-        f"  xlabel={{{escape(plain(view.x_label, look))}}},",
+        f"  xlabel={{{escape(plain(view.x_label, look))}}}," + "xmode=log,ymode=log," * view.log,
         "  legend style={draw=none,fill=none},legend cell align=left]",
     ]
     for number, series in enumerate(line for line in view.series if len(line.x)):
         points = (f"({_held(x, *across):.5g},{_held(y, *up):.5g})" for x, y in zip(series.x, series.y, strict=True))
-        legend = escape(f"{plain(series.name, look)} {plain(series.y[-1], look)}".strip())
+        legend = escape(f"{plain(series.name, look)} {plain(series.y[-1], look) * view.last_values}".strip())
         faint = series.role is Role.PENDING
         style = "forget plot" if faint else f"thick,{DASHES[number % len(DASHES)]}"
         lines.append(rf"\addplot[{colour(series.role)},{style}]")
@@ -67,6 +67,8 @@ def scatter(view: Scatter, look: Look) -> str:
         lines.append(rf"\draw[{ink},densely dotted] {at[start]} -- {at[end]};")
     taken: list[tuple[float, float, float]] = []
     for point, (x, y), place in zip(view.points, places, at, strict=True):
+        if point.label.role is Role.PENDING:
+            continue
         cell = point.label._replace(content=crop(plain(point.label.content, look), WIDEST_LABEL))
         side = cell.content and _free_side(x, y, cell_width(cell, look) * LETTER, taken)
         label = f" node[{side}] {{{cell_markup(cell, look)}}}" if side else ""

@@ -23,12 +23,14 @@ class Curve(NamedTuple):
     x_label: Text = ""
     marks: Sequence[float] = ()  # places on the x axis where something was changed, such as a fork
     height: int = 0  # rows to ask for before its neighbours get more than they need
+    log: bool = False  # whether both axes are logarithmic; all values must then be positive
+    last_values: bool = True  # whether the legend gives each curve's last value after its name
 
 
 class Point(NamedTuple):
     x: float
     y: float
-    label: Cell
+    label: Cell  # a PENDING point is not drawn: it is only a corner for segments
 
 
 class Segment(NamedTuple):
