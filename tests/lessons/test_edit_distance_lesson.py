@@ -32,6 +32,7 @@ def test_the_command_gives_the_distance_and_the_table():
         ({"source": "", "target": "abc", "insert": 0.1}, 0.3),
         ({"source": "abc", "target": "", "delete": 2}, 6),
         ({"source": "", "target": ""}, 0),
+        ({"source": "a\xa0b\u3000c", "target": "a b c"}, 0),
     ],
 )
 def test_units_and_costs(options, distance):

@@ -36,6 +36,10 @@ def test_running_text():
     assert found["text"] == "thi wa an accur copi complet in all thing name and height and sound"
 
 
+def test_an_accent_stays_with_its_letter():
+    assert result(text="cafe\u0301s")["stems"] == result(test=["cafe\u0301s"])["stems"] == ["café"]
+
+
 def test_the_reference_list_is_written_back_as_its_stems(tmp_path):
     assert command("porter", "--test", data_file("porter/voc.txt"), "--output", tmp_path / "out.txt").returncode == 0
     assert (tmp_path / "out.txt").read_text() == data_file("porter/output.txt").read_text()

@@ -42,7 +42,7 @@ class Panels:
         def cell(row: int, column: int) -> Cell:
             role = roles.get((row, column), Role.PLAIN)
             if solution.step_of(row, column) > step:
-                return Cell("?", role) if role is Role.ACTIVE else Cell(role=Role.PENDING)
+                return Cell("?", role, ("cell", row, column)) if role is Role.ACTIVE else Cell(role=Role.PENDING)
             move = solution.forced.get((row, column))
             if move is not None and role is not Role.ACTIVE:
                 role = Role.WRONG if solution.excess(row, column, move) else role

@@ -28,6 +28,8 @@ class EditRun(Run):
     def __init__(self, solution: Solution, files: Scored | None = None) -> None:
         self.solution, self.files, self.panels = solution, files, Panels(solution)
         self.heading = say("heading", **{name: tidy(getattr(solution.costs, name)) for name in COST_NAMES})
+        if max(solution.corner) > SMALL:
+            _ = solution.ways  # counted now, so that the last step opens at once
 
     def __len__(self) -> int:
         return self.solution.filled_at + len(self.solution.edits) + 2

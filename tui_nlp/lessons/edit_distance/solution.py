@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -25,8 +26,9 @@ FIRST_CELL = 3  # its step: the corner, the first column and the first row come 
 
 
 def symbols(text: str, unit: str, place: Text) -> Sequence[str]:
-    """An accent counts with its letter however it was typed."""
+    """An accent counts with its letter however it was typed, and every kind of space is the same space."""
     text = unicodedata.normalize("NFC", text)
+    text = text if text.isprintable() else re.sub(r"\s", " ", text)
     found = text.split() if unit == "words" else text
     if len(found) > LONGEST:
         raise InputError(say("error.too_long", place=place, limit=LONGEST, unit=say(f"unit.{unit}")))

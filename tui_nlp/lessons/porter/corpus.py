@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
@@ -24,7 +25,7 @@ PIECE = re.compile(r".{1,65536}\S*", re.DOTALL)
 
 class Corpus:
     def __init__(self, data: Data) -> None:
-        self.text = text = data.text()
+        self.text = text = unicodedata.normalize("NFC", data.text())
         self.trees = parse_conllu(text, data.name) if is_conllu(text) else []
         self.pattern = WORD if TWO_ON_A_LINE.search(text) else LISTED_WORD
         self.counts = Counter[str]()

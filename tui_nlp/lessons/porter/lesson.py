@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -43,7 +44,7 @@ def build(given: Input, forks: Sequence[Fork]) -> PorterRun:
         return run
     if given.sentence:
         raise InputError(say("error.no_file"))
-    words, lemmas = _listed(given.words) or WORD.findall(given.text.lower()), _listed(given.lemmas)
+    words, lemmas = _listed(given.words) or WORD.findall(_folded(given.text)), _listed(given.lemmas)
     if not 0 < len(words) <= MOST_WORDS:
         raise InputError(say("error.many_words", limit=MOST_WORDS) if words else say("error.no_words"))
     if lemmas and len(lemmas) != len(words):
@@ -51,8 +52,12 @@ def build(given: Input, forks: Sequence[Fork]) -> PorterRun:
     return PorterRun.typed(words, lemmas, _forced(forks, len(words)))
 
 
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).lower()
+
+
 def _listed(items: Sequence[str]) -> list[str]:
-    return [word for word in SEPARATORS.split(" ".join(items).lower()) if word]
+    return [word for word in SEPARATORS.split(_folded(" ".join(items))) if word]
 
 
 def _forced(forks: Sequence[Fork], count: int) -> dict[int, dict[str, bool]]:

@@ -21,10 +21,10 @@ def brief(word: str) -> str:
     return word if len(word) <= room else "…" + word[1 - room :]
 
 
-def written(rule: Rule) -> Text:
+def written(rule: Rule, arrow: str = " → ") -> Text:
     if rule.condition == "double":
         return say("rule.undouble")
-    return f"{'-' + rule.suffix if rule.suffix else 'ε'} → {'-' + rule.replacement if rule.replacement else 'ε'}"
+    return f"{'-' + rule.suffix if rule.suffix else 'ε'}{arrow}{'-' + rule.replacement if rule.replacement else 'ε'}"
 
 
 def groups(stem: str) -> list[tuple[str, str]]:

@@ -101,7 +101,7 @@ def _rules(stages: Sequence[Stage]) -> Note:
     for stage in stages:
         paragraphs += [Cell(say("mending"), Role.MUTED)] * (stage is TIDY)
         for name, group in groupby(stage.rules, lambda rule: rule.condition):
-            condition, listed = lesson_say(f"condition.{name}"), tuple(map(written, group))
+            condition, listed = lesson_say(f"condition.{name}"), tuple(written(rule, "→") for rule in group)
             paragraphs.append(Cell(say("rules", stage=stage.name, condition=condition, rules=listed)))
     return Note(say("title"), [*paragraphs, Cell(say("notation"), Role.MUTED)], 76)
 
@@ -113,7 +113,9 @@ def _asking(word: str, stages: Sequence[Stage]) -> Picture:
 def task(problem: Problem, run: Run) -> Task:
     assert isinstance(run, PorterRun)
     return Task(
-        say("task", words=tuple(run.words), stages=tuple(NUMBERED)), _rules(STAGES), ("measures", "forms", "stems")
+        say("task", words=tuple(run.words), stages=tuple(NUMBERED)),
+        Column(Note("", [Cell(say("measure"))], 76), _rules(STAGES)),
+        ("measures", "forms", "stems"),
     )
 
 
