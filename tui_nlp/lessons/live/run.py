@@ -10,10 +10,11 @@ from typing import Any
 from tui_nlp.engines.neural.training import Learner
 from tui_nlp.language import Text
 from tui_nlp.lessons.live import say
+from tui_nlp.lessons.live.given import Explained, weight_name
 from tui_nlp.lessons.live.trainer import Trainer
 from tui_nlp.steps.forks import Fork, Knob
 from tui_nlp.steps.formula import Fact, Term, apply
-from tui_nlp.steps.run import Cost, Progress, Run
+from tui_nlp.steps.run import Cost, Progress
 from tui_nlp.steps.step import Anchor, Link, Step
 from tui_nlp.steps.views import Curve, Picture, Ref, Role, Series
 
@@ -23,10 +24,7 @@ MOST_LOSSES_LISTED = 50
 SERIES_ROLES = (Role.ACTIVE, Role.READ, Role.CHOSEN, Role.AT_RISK)
 
 
-class LiveRun(Run):
-    """`explain(("kind", *rest))` calls `self.why_kind(ref, *rest)`, so a lesson adds facts by adding such methods."""
-
-    forks_depend_on_history = False
+class LiveRun(Explained):
     compared = "loss"  # the score by which a fork is judged
 
     def __init__(self, trainer: Trainer, hurried: bool = False) -> None:
@@ -136,12 +134,6 @@ class LiveRun(Run):
         title = say("title.both", name=self.score_name(name))
         return Cost(summary, self.plot(title, [theirs, ours], original.y_range(name)))
 
-    def explain(self, ref: Ref) -> Fact:
-        return getattr(self, f"why_{ref[0]}")(ref, *ref[1:])
-
-    def term(self, *ref: str | int) -> Term:
-        return self.explain(ref).term()
-
     def score_fact(self, step: int, name: str) -> Fact:
         outcome = self.trainer.outcome(step)
         fact = Fact(("score", step, name), self.score_name(name), outcome.scores[name])
@@ -185,12 +177,6 @@ class LiveRun(Run):
             return Fact(ref, weight_name(name, *place), tuple(value.ravel().tolist()), note=note)
         knob = Knob(weight_name(name, *place), Fork(step, "weight", (name, *place), float(value)))
         return Fact(ref, knob.label, float(value), note=note, knob=knob)
-
-
-def weight_name(*target: str | int) -> str:
-    """`("W", 0, 1)` as W[1, 2]: readers count from 1."""
-    name, *place = target
-    return f"{name}[{', '.join(str(int(at) + 1) for at in place)}]" if place else str(name)
 
 
 def round_above(value: float) -> float:

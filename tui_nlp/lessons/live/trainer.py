@@ -15,13 +15,14 @@ from tui_nlp.engines.neural.tensor import Tensor
 from tui_nlp.engines.neural.training import Diverged, Job, Learner, Network, Schedule, State, as_job, finish
 from tui_nlp.errors import InputError
 from tui_nlp.lessons.live import say
+from tui_nlp.lessons.live.given import WEIGHT, check_weight, set_weight
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.kinds import Number, Origin
 from tui_nlp.steps.training import BUDGET, Timeline, stride_for
 
 Result = TypeVar("Result")
 
-LEARNING_RATE, CLIP, WEIGHT = Number(0, 1000), Number(0, 1000), Number(-1e6, 1e6)
+LEARNING_RATE, CLIP = Number(0, 1000), Number(0, 1000)
 CHANGES = {"learning_rate": LEARNING_RATE, "clip": CLIP, "weight": WEIGHT}
 SMALL_BUDGET, CHECKPOINTS = 16 * 10**6, 24  # checkpoints take these bytes, or more for that many of a large network
 MOST_KEPT = 24  # trainings
@@ -107,7 +108,7 @@ class Trainer:
     def _set_weights(self, state: State, step: int) -> None:
         for fork in self.forks:
             if fork.step == step and fork.change == "weight":
-                self.learner.arrays(state[0])[str(fork.target[0])][tuple(map(int, fork.target[1:]))] = fork.value
+                set_weight(self.learner.arrays(state[0]), fork)
 
     def _advance(self, state: State, step: int) -> Job[Outcome]:
         return quietly(self._step(state, step))
@@ -185,19 +186,9 @@ def _changes(trainer: Trainer, forks: Sequence[Fork]) -> tuple[Fork, ...]:
             raise InputError(say("error.step", step=fork.step, last=trainer.steps))
         value = CHANGES[fork.change].read(fork.value, Origin(None))
         if fork.change == "weight":
-            _check_weight(trainer.learner, fork)
+            check_weight(trainer.learner.initial, fork)
             changes.append(fork._replace(value=value))
         elif value != current[fork.change]:
             current[fork.change] = value
             changes.append(fork._replace(step=max(fork.step, 1), value=value))
     return tuple(sorted(changes, key=lambda fork: fork.step))
-
-
-def _check_weight(learner: Learner, fork: Fork) -> None:
-    name, *place = fork.target or ("",)
-    array = learner.initial.get(str(name))
-    fits = array is not None and len(place) == array.ndim
-    if array is None or not (
-        fits and all(type(at) is int and 0 <= at < n for at, n in zip(place, array.shape, strict=True))
-    ):
-        raise InputError(say("error.weight", target=tuple(fork.target), names=tuple(learner.initial)[:12]))

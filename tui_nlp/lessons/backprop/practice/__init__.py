@@ -1,0 +1,5 @@
+"""Practice on computation graphs."""
+
+from tui_nlp.language import Catalog
+
+say = Catalog(__name__)

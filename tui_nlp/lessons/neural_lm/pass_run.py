@@ -1,0 +1,259 @@
+"""One prediction as steps: the lookups, the hidden layer, the scores, the softmax, the loss and its gradient."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tui_nlp.engines.neural.language_model import denominator, forward, look_up, predict
+from tui_nlp.errors import InputError
+from tui_nlp.language import Text, subscript
+from tui_nlp.lessons.live.given import GivenRun
+from tui_nlp.lessons.neural_lm import say
+from tui_nlp.lessons.neural_lm.facts import Case, PredictionFacts, case_of
+from tui_nlp.steps.forks import Decision, Fork, Option
+from tui_nlp.steps.formula import Fact, terms_of
+from tui_nlp.steps.run import Cost
+from tui_nlp.steps.step import Anchor, Step
+from tui_nlp.steps.views import Bar, Bars, Cell, Column, Lazy, Picture, Ref, Role, Row, Table
+
+EACH = 6  # a layer of up to this many has a step for each
+MOST_OPTIONS = 9
+
+
+class Moment(NamedTuple):
+    stage: str  # start, e, h, z, total, p, loss or error
+    item: int = 0  # which context word, hidden unit or outcome
+
+
+class Words(NamedTuple):
+    rows: Sequence[str]  # of E
+    outcomes: Sequence[str]
+    context: Sequence[int]
+    target: int
+
+
+class PassRun(GivenRun, PredictionFacts):
+    def __init__(self, arrays: Mapping[str, Any], words: Words, activation: str, forks: Sequence[Fork]) -> None:
+        super().__init__(arrays, [fork for fork in forks if fork.change != "word"])
+        self.words, self.outcomes, self.activation = words.rows, words.outcomes, activation
+        self.context, self.target = list(words.context), words.target
+        for fork in (fork for fork in forks if fork.change == "word"):
+            if tuple(fork.target) not in [(slot,) for slot in range(len(self.context))] or fork.value not in self.words:
+                raise InputError(say("error.word_fork", last=len(self.context) - 1))
+            self.context[int(fork.target[0])] = self.words.index(fork.value)
+        self.swapped = {slot for slot, word in enumerate(words.context) if word != self.context[slot]}
+        self._case = case_of(self.weights, self.context, self.target, activation)
+        self.found, self.size = self._case.found, self.arrays["E"].shape[1]
+        units, count = len(self.found.h), len(self.outcomes)
+        self.order = list(range(count)) if count <= EACH else np.argsort(-self.found.z, kind="stable").tolist()
+        self.moments = [
+            Moment("start"),
+            *(Moment("e", slot) for slot in range(len(self.context))),
+            *(Moment("h", unit) for unit in (range(units) if units <= EACH else [0])),
+            *(Moment("z", word) for word in (range(count) if count <= EACH else [self.target])),
+            *(Moment(stage, self.target) for stage in ("total", "p", "loss", "error")),
+        ]
+        self.heading = f"{' '.join(self.words[word] for word in self.context)} → {self.outcomes[self.target]}"
+
+    def case(self, step: int, at: int) -> Case:
+        return self._case
+
+    def __len__(self) -> int:
+        return len(self.moments)
+
+    def step_of(self, stage: str, item: int = -1) -> int:
+        """The step at which a number appears."""
+        steps = [step for step, moment in enumerate(self.moments) if moment.stage == stage]
+        return next((step for step in steps if self.moments[step].item == item), steps[0])
+
+    def phases(self) -> Sequence[int]:
+        return [self.step_of(stage) for stage in ("start", "h", "z", "total", "loss")]
+
+    def first_use(self, name: str, *place: int) -> int:
+        if name == "E":
+            return self.step_of("e", self.context.index(place[0]) if place[0] in self.context else 0)
+        return self.step_of("h" if name in "Wb" else "z", place[0])
+
+    def result(self) -> dict[str, Any]:
+        e, h, z, p, loss, errors = (np.asarray(part).tolist() for part in self.found)
+        return {
+            "e": e,
+            "hidden": h,
+            "z": z,
+            "total": self.term("total", 0, 0).value,
+            "probabilities": p,
+            "loss": loss,
+            "errors": errors,
+        }
+
+    def step(self, index: int) -> Step:
+        stage, item = self.moments[index]
+        fact, decision = None, None
+        if stage == "e":
+            fact, decision = self.explain(("row", item)), self._decision(index, item)
+        elif index:
+            fact = self.explain((stage, 0, 0) if stage in ("total", "loss") else (stage, 0, 0, item))
+        terms = terms_of(fact.expression) if fact and stage in ("h", "z") else []
+        knobs = self.knobs(*[term for term in terms if term.ref and term.ref[0] == "weight"][:MOST_OPTIONS])
+        return Step(self.picture(index), self._narration(stage, item), fact, self._anchor(stage, item), decision, knobs)
+
+    def _anchor(self, stage: str, item: int) -> Anchor:
+        if stage in ("start", "e"):
+            return Anchor(look_up, "product", partial(look_up, self.arrays["E"], self.context[item]))
+        if stage == "total":
+            return Anchor(denominator, "total", partial(denominator, self.found.z, self._case.shift))
+        again = partial(predict, self.weights, self.context, self.target, self.activation)
+        return Anchor(forward if stage in ("h", "z") else predict, stage.replace("error", "errors"), again)
+
+    def _decision(self, index: int, slot: int) -> Decision:
+        """The words whose rows are nearest, for a large vocabulary."""
+        table, word = self.arrays["E"], self.context[slot]
+        distances = np.linalg.norm(table - table[word], axis=1)
+        choices = range(len(table)) if len(table) <= MOST_OPTIONS else np.argsort(distances)[:MOST_OPTIONS].tolist()
+        options = [
+            Option(
+                self.words[other],
+                Fork(index, "word", (slot,), self.words[other]),
+                say("swap.note", distance=distances[other]),
+                other == word,
+            )
+            for other in choices
+        ]
+        return Decision(say("swap.question", slot=slot + 1), options)
+
+    def _narration(self, stage: str, item: int) -> Text:
+        found, word = self.found, self.outcomes[self.target]
+        if stage == "start":
+            return say("pass.start", context=" ".join(self.words[row] for row in self.context), word=word)
+        if stage == "e":
+            key = "pass.e_last" if item == len(self.context) - 1 else "pass.e"
+            return say(key, word=self.words[self.context[item]], row=self.context[item] + 1, size=len(found.e))
+        if stage == "h":
+            key = (
+                "h_all" if len(found.h) > EACH else "h_off" if self.activation == "relu" and not found.h[item] else "h"
+            )
+            return say(f"pass.{key}", name=f"h{subscript(item + 1)}", size=len(found.e), count=len(found.h))
+        if stage == "z":
+            return say("pass.z_all" if len(found.z) > EACH else "pass.z", word=self.outcomes[item], count=len(found.z))
+        best = int(found.p.argmax())
+        key = "p_best" if stage == "p" and found.p[best] == found.p[self.target] else stage
+        return say(f"pass.{key}", word=word, best=self.outcomes[best], count=len(found.z), p=found.p[self.target])
+
+    def picture(self, index: int) -> Picture:
+        return Column(Row(self.embeddings(index), self.hidden_layer(index)), self.scores(index))
+
+    def role(self, index: int, stage: str, item: int, read_in: tuple[str, ...] = ()) -> Role:
+        """Of a number that is found at this stage, and read in the others."""
+        now = self.moments[index]
+        if self.step_of(stage, item) > index:
+            return Role.PENDING
+        return Role.ACTIVE if now == (stage, item) else Role.READ if now.stage in read_in else Role.PLAIN
+
+    def figure(self, value: float, role: Role, ref: Ref) -> Cell:
+        """Short, so that a row of them fits. "Why" gives every digit."""
+        shown = float(f"{value:.3g}") if abs(value) >= 1 else round(float(value), 2)
+        return Cell(shown, role, ref)
+
+    def given(self, name: str, *place: int, read: bool = False) -> Cell:
+        role = Role.AT_RISK if (name, *place) in self.changed else Role.READ if read else Role.PLAIN
+        return self.figure(self.arrays[name][place], role, ("weight", 0, name, *place))
+
+    def embeddings(self, index: int) -> Table:
+        stage, slot = self.moments[index]
+        slot = slot if stage == "e" else 0 if stage == "start" else len(self.context) - 1
+        word = self.context[slot]
+
+        def row(at: int) -> list[Cell]:
+            hot = Cell(
+                int(at == word),
+                Role.MUTED if at != word else Role.READ if stage == "e" else Role.PLAIN,
+                ("one_hot", slot, at),
+            )
+            return [hot, *(self.given("E", at, n, read=stage == "e" and at == word) for n in range(self.size))]
+
+        def label(at: int) -> Cell:
+            swapped = any(self.context[place] == at for place in self.swapped)
+            return Cell(self.words[at], Role.AT_RISK if swapped else Role.PLAIN, tint=0 if at in self.context else None)
+
+        count, columns = len(self.words), [Cell("x"), *(Cell(f"E{subscript(n + 1)}") for n in range(self.size))]
+        return Table(say("title.embeddings"), columns, Lazy(count, label), Lazy(count, row), (word, 0), least_rows=4)
+
+    def hidden_layer(self, index: int) -> Table:
+        stage, item = self.moments[index]
+        inputs, units = range(len(self.found.e)), len(self.found.h)
+
+        def row(at: int) -> list[Cell]:
+            if not at:
+                roles = [self.role(index, "e", n // self.size, ("h",)) for n in inputs]
+                return [Cell(), Cell(), *(self.figure(self.found.e[n], roles[n], ("e", 0, 0, n)) for n in inputs)]
+            unit, read = at - 1, (stage, item) == ("h", at - 1)
+            value = self.figure(self.found.h[unit], self.role(index, "h", unit, ("z",)), ("h", 0, 0, unit))
+            return [value, self.given("b", unit, read=read), *(self.given("W", unit, n, read=read) for n in inputs)]
+
+        heads = [Cell(self.words[self.context[n // self.size]] if not n % self.size else "", tint=0) for n in inputs]
+        labels = [Cell("e"), *(Cell(f"W{subscript(unit + 1)}") for unit in range(units))]
+        focus = (item + 1, 0) if stage == "h" else (0, 2 + item * self.size if stage == "e" else 0)
+        return Table(
+            say("title.hidden"), [Cell("h"), Cell("b"), *heads], labels, Lazy(units + 1, row), focus, 4 + (units > EACH)
+        )
+
+    def scores(self, index: int) -> Bars:
+        stage, item = self.moments[index]
+        units = range(len(self.found.h) if len(self.found.h) <= 3 else 0)
+        ranked = index >= self.step_of("z") or len(self.order) <= EACH
+
+        def cell(value: float, role: Role, ref: Ref) -> Cell:
+            return Cell("·" if role is Role.PENDING else value, role, ref)
+
+        def bar(place: int) -> Bar:
+            word = self.order[place] if ranked else place
+            reading = ("total", "p") if word == self.target else ("total",)
+            p = self.role(index, "p", word, ("loss", "error") * (word == self.target))
+            cells = [
+                Cell(self.outcomes[word], Role.CHOSEN if word == self.target else Role.PLAIN),
+                *(self.given("U", word, n, read=(stage, item) == ("z", word)) for n in units),
+                cell(self.found.z[word], self.role(index, "z", word, reading), ("z", 0, 0, word)),
+                cell(self.found.p[word], p, ("p", 0, 0, word)),
+                cell(self.found.errors[word], self.role(index, "error", word), ("error", 0, 0, word)),
+            ]
+            return Bar(
+                cells,
+                float(self.found.p[word]) * (p is not Role.PENDING),
+                Role.CHOSEN if word == self.target else Role.PLAIN,
+            )
+
+        columns = ["", *(f"U{subscript(n + 1)}" for n in units), "z", "P", "P − y"]
+        focus = (self.order.index(item) if stage in ("z", "p", "loss", "error") else 0) if ranked else 0
+        widths = (6, *[4] * len(units), 7, 8, 8)
+        return Bars(
+            say("title.scores"), Lazy(len(self.order), bar), columns, 1.0, focus, widths, min(len(self.order), 12), 0
+        )
+
+    def cost(self, original: Any, index: int) -> Cost:
+        ours, theirs = self.found, original.found
+        shares = {"ours": ours.p[self.target], "theirs": theirs.p[self.target], "word": self.outcomes[self.target]}
+        words = list(dict.fromkeys([*original.order[:EACH], *self.order[:EACH], self.target]))
+        both = Row(original.distribution(words, say("title.original")), self.distribution(words, say("title.fork")))
+        return Cost(say("cost.pass", **shares, loss=ours.loss, before=theirs.loss), both)
+
+    def distribution(self, words: Sequence[int], run: Text) -> Bars:
+        bars = []
+        for word in words:
+            p, role = float(self.found.p[word]), Role.CHOSEN if word == self.target else Role.PLAIN
+            bars.append(Bar([Cell(self.outcomes[word], role), Cell(p)], p, role))
+        return Bars(say("title.run", run=run, heading=self.heading), bars, maximum=1.0, note_width=0)
+
+    def why_one_hot(self, ref: Ref, slot: int, row: int) -> Fact:
+        word = self.context[slot]
+        return Fact(ref, f"x{subscript(row + 1)}", int(row == word), note=say("why.one_hot", word=self.words[word]))
+
+    def why_row(self, ref: Ref, slot: int) -> Fact:
+        word = self.context[slot]
+        rule = say("rule.row", row=word + 1)
+        return Fact(
+            ref, f"x({self.words[word]}) E", tuple(self.arrays["E"][word].tolist()), rule=rule, note=say("why.row")
+        )

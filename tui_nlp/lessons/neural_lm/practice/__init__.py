@@ -1,0 +1,5 @@
+"""Practice on one prediction with given weights."""
+
+from tui_nlp.language import Catalog
+
+say = Catalog(__name__)
