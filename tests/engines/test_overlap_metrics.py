@@ -99,11 +99,11 @@ def test_every_published_wmt22_score_is_reproduced():
     assert len(rows) == 24
     for row in rows:
         pair, (metric, which) = row["pair"], row["metric"].split("-")
-        references = [lines_of(f"{pair}.ref.{name}.{pair[3:]}") for name in which.replace("all", "AB")]
+        names = which.replace("all", "BA")  # chrF gives a tie to the first reference, and the organisers put B first
+        references = [lines_of(f"{pair}.ref.{name}.{pair[3:]}") for name in names]
         system = lines_of(f"{pair}.hyp.{row['system']}.{pair[3:]}")
         found = (bleu.corpus_bleu if metric == "bleu" else chrf.corpus_chrf)(system, references)
-        # Three of the four two-reference chrF scores differ in the third decimal, as they do under sacreBLEU 2.6.
-        assert found == pytest.approx(float(row["score"]), abs=0.01 if row["metric"] == "chrf-all" else 1e-9), row
+        assert found == pytest.approx(float(row["score"]), abs=1e-9), row
 
 
 def test_rouge_agrees_with_rouge_score_wherever_that_keeps_every_letter():

@@ -9,9 +9,10 @@ import numpy as np
 
 from tui_nlp.engines.evaluation.f1 import f_score, ratio
 from tui_nlp.engines.evaluation.overlap import overlaps, precision_and_recall
-from tui_nlp.engines.evaluation.tokenizers import number_lines
+from tui_nlp.engines.evaluation.tokenizers import check_parallel, number_lines
 
 ORDER, BETA = 6, 2.0
+BATCH = 200  # lines
 
 
 class Chrf(NamedTuple):
@@ -27,7 +28,10 @@ def corpus_chrf(candidates: Sequence[str], references: Sequence[Sequence[str]]) 
 
 def statistics(candidates: Sequence[str], references: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
     """[line, n - 1, 3] as in `overlaps`, against the reference that suits each line best; and which that is."""
-    counts = overlaps(number_lines([candidates, *references], "char"), ORDER)
+    sides = [candidates, *references]
+    check_parallel(sides)
+    batches = ([side[start : start + BATCH] for side in sides] for start in range(0, len(candidates), BATCH))
+    counts = np.concatenate([overlaps(number_lines(batch, "char"), ORDER) for batch in batches], axis=1)
     counts[..., 1] *= counts[..., 2] > 0  # an order that the reference is too short for is not held against it
     best = chrf(counts).score.argmax(axis=0)
     return counts[best, np.arange(len(best))], best

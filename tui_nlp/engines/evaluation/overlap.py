@@ -42,7 +42,7 @@ def shared_ngrams(texts: Numbered, order: int, systems: int = 1) -> Iterator[tup
         gram, line_of = np.cumsum(first) - 1, line_of[keys[first] // vocabulary]
         counts = np.bincount(side[ends] * len(line_of) + gram, minlength=sides * len(line_of)).reshape(sides, -1)
         yield line_of, counts
-        matched = counts[:systems].any(axis=0) & counts[systems:].any(axis=0)
+        matched = counts[:systems].max(axis=0) * counts[systems:].max(axis=0) > 0
         going_on = np.flatnonzero(matched[gram] & ~is_last[ends])
         ends, prefix = ends[going_on] + 1, gram[going_on]
 

@@ -89,14 +89,14 @@ def plain_words(lines: Sequence[str], tokenizer: str = "13a") -> list[list[str]]
 
 def number_tokens(sides: Sequence[Sequence[Sequence[str]]]) -> Numbered:
     """Number lines that are already cut, given as [side][line][token]."""
-    _check(sides)
+    check_parallel(sides)
     tokens, lengths, _ = _number(list(chain(*sides)))
     return Numbered(tokens, lengths.reshape(len(sides), -1))
 
 
 def number_lines(sides: Sequence[Sequence[str]], tokenizer: str) -> Numbered:
     """Cut and number lines, given as [side][line]. Under `13a`, each distinct word is cut only once."""
-    _check(sides)
+    check_parallel(sides)
     if tokenizer == "char":
         lines = ["".join(line.split()) for line in chain(*sides)]
         codes, lengths = _code_points("".join(lines)), np.fromiter(map(len, lines), int)
@@ -121,7 +121,7 @@ def _code_points(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
 
 
-def _check(sides: Sequence[Sequence[object]]) -> None:
+def check_parallel(sides: Sequence[Sequence[object]]) -> None:
     if len(sides) < 2 or any(isinstance(side, str) for side in sides):
         raise ValueError("give a list of candidates, and a list of one or more lists of references")
     if len({len(side) for side in sides}) > 1 or not len(sides[0]):

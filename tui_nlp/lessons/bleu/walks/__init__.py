@@ -1,0 +1,1 @@
+"""One sentence under each metric: its steps, its pictures and the origin of its numbers."""
