@@ -102,7 +102,7 @@ def state_counts(rows: Indices, tags: Scores) -> tuple[Indices, Scores]:
     place = place.reshape(rows.shape)  # (templates, tokens)
     cells = place[:, :, None] * tags.shape[1] + np.arange(tags.shape[1])  # (templates, tokens, tags)
     counts = np.bincount(cells.ravel(), np.tile(tags.ravel(), len(rows)), len(fired) * tags.shape[1])
-    return fired, counts.reshape(len(fired), tags.shape[1])
+    return fired, np.asarray(counts, np.float64).reshape(len(fired), tags.shape[1])
 
 
 def decode(model: Crf, words: Numbered, lengths: Sequence[int]) -> Indices:

@@ -51,13 +51,13 @@ def feature_rows(
     neighbour = {0: words.numbers, -1: np.roll(words.numbers, 1), 1: np.roll(words.numbers, -1)}
     neighbour[-1][lasts - sizes[sizes > 0] + 1] = neighbour[1][lasts] = len(words.names)
     values = {view: list(map(VIEWS[view], words.names)) for view in {template.view for template in templates}}
-    rows = np.empty((len(templates), len(words.numbers)), np.int32)
+    rows: Indices = np.empty((len(templates), len(words.numbers)), np.intp)
     for row, template in zip(rows, templates, strict=True):
         edge = "" if template.view != "word" or not template.offset else BEFORE if template.offset < 0 else AFTER
         prefix = template.name + "="
         names = [value and prefix + value for value in (*values[template.view], edge)]
         found = map(index.__getitem__, names) if isinstance(index, defaultdict) else map(index.get, names, repeat(0))
-        row[:] = np.fromiter(found, np.int32, len(names))[neighbour[template.offset]]
+        row[:] = np.fromiter(found, np.intp, len(names))[neighbour[template.offset]]
     return rows
 
 

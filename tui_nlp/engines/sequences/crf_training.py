@@ -70,7 +70,8 @@ def update(parameters: Parameters, batch: Batch, rate: float) -> float:
     fired, gradient = state_counts(batch.rows.take(unsure, axis=1), surprise[unsure])
     weights[fired] += adagrad(gradient, weight_squares, fired, rate)
     weights[0] = 0
-    moves += adagrad(observed_moves - np.vstack([expected.transition, expected.start]), move_squares, slice(None), rate)
+    expected_moves: Scores = np.vstack([expected.transition, expected.start])
+    moves += adagrad(-expected_moves + observed_moves, move_squares, slice(None), rate)
     return max(float(loss), 0.0)
 
 

@@ -29,7 +29,7 @@ class Entities(NamedTuple):
 
 
 def are_entity_tags(names: Iterable[str]) -> bool:
-    """Whether these labels mark spans. Letters with no type do only as B, I and O, since they may be grades or sizes."""
+    """Whether these labels mark spans. Of letters with no type, only B, I and O do: others may be grades."""
     inside = set(names) - {"O"}
     typed = all(len(name) > 2 and ENTITY_TAG.fullmatch(name) for name in inside)
     return typed or ("B" in inside and inside <= {"B", "I"})
@@ -62,3 +62,16 @@ def find_entities(tags: Numbered, lengths: ArrayLike, strict: bool = False) -> E
 def entities_of(tags: Sequence[str], strict: bool = False) -> list[tuple[str, int, int]]:
     """One sentence's entities as (type, first, last), counting from 0."""
     return find_entities(number([tags]), [len(tags)], strict).listed()
+
+
+def tags_for(spans: Sequence[tuple[str, int, int]], length: int) -> tuple[list[str], list[tuple[str, int, int]]]:
+    """BIO tags for these entities, and those that are lost: of two that overlap, only the longer fits."""
+    tags, lost = ["O"] * length, []
+    for kind, first, last in sorted(spans, key=lambda span: span[1] - span[2]):
+        if not 0 <= first <= last < length:
+            raise ValueError("an entity lies outside the sentence")
+        if set(tags[first : last + 1]) == {"O"}:
+            tags[first : last + 1] = [f"B-{kind}"] + [f"I-{kind}"] * (last - first)
+        else:
+            lost.append((kind, first, last))
+    return tags, lost

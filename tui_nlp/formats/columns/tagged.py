@@ -16,10 +16,12 @@ from tui_nlp.formats.conllu import is_conllu, parse_conllu, write_conllu
 from tui_nlp.formats.data import Data
 
 SAMPLE = 2_000  # lines that settle the separator and the number of columns
+TITLE_LINES = 4
 LONGEST_TAG = 40
 BLANK = " \t\u3000\xa0"
 ENTITY_TAG = re.compile(r"O|[BIESMLU][-_]\S+|[BI]", re.IGNORECASE)
 COMMENT = re.compile(r"#\s[^\t]*\s=(\s|$)|-DOCSTART-")
+QUOTED = re.compile(r'"[^\t]*"(\t"[^\t]*")+')  # every cell, as some spreadsheets save them
 SLASHED = re.compile(r"\s*(\S+/[^\s/]+(\s+|$))+")
 WORD_HEADINGS = {"word", "words", "token", "tokens", "form", "text", "char", "词", "词语", "单词", "字"}
 TAG_HEADINGS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "bio", "entity", "gold", "标签", "标注"}
@@ -112,7 +114,7 @@ def _separator(sample: list[str]) -> str:
 def _fields(separator: str, line: str) -> list[str]:
     if separator == " " or separator not in line or line.isspace():
         return line.split()
-    if separator == "\t":
+    if separator == "\t" and not QUOTED.fullmatch(line):
         return line.rstrip(BLANK).split("\t")
     cells = next(csv.reader([line[:100_000]], delimiter=separator)) if '"' in line else line.split(separator)
     return cells if any(cells) else []
@@ -127,9 +129,9 @@ def _rows(lines: list[str], sample: list[str], separator: str, name: str) -> dic
         cells = fields(line)
         if not cells or (line[0] in "#-" and COMMENT.match(line)):
             continue
-        if len(cells) == width and (separator in line or line[0] != "#" or separator == " "):
+        if len(cells) == width and (separator in line or separator == " " or (rows and line[0] != "#")):
             rows[number] = cells
-        elif line[0] != "#" and (rows or number > 3):  # what stands above the first row is a title
+        elif line[0] != "#" and (rows or number > TITLE_LINES):  # what stands above the first row is a title
             raise InputError(say("ragged", file=name, line=number, found=len(cells), width=width))
     if not rows:
         raise InputError(say("empty", file=name))
@@ -138,16 +140,21 @@ def _rows(lines: list[str], sample: list[str], separator: str, name: str) -> dic
 
 def _places(rows: dict[int, list[str]]) -> tuple[int, list[int]]:
     """The column of the words, and those that may hold the tags, the likeliest last. A header is taken off."""
-    top = next(iter(rows))
-    headings = [cell.strip(BLANK).casefold() for cell in rows[top]]
-    named = [at for names in (POS_HEADINGS, TAG_HEADINGS) for at, cell in enumerate(headings) if cell in names]
-    if named and len(rows) > 1 and (word := [at for at, cell in enumerate(headings) if cell in WORD_HEADINGS]):
-        del rows[top]
-        return word[-1], named[-1:]
+    top = list(islice(rows, min(TITLE_LINES, len(rows) - 1)))
+    for above, number in enumerate(top, 1):
+        headings = [cell.strip(BLANK).casefold() for cell in rows[number]]
+        named = [at for names in (POS_HEADINGS, TAG_HEADINGS) for at, cell in enumerate(headings) if cell in names]
+        if named and (word := [at for at, cell in enumerate(headings) if cell in WORD_HEADINGS]):
+            for title in top[:above]:
+                del rows[title]
+            return word[-1], named[-1:]
     distinct = [{cell.strip(BLANK) for cell in column} for column in zip(*islice(rows.values(), SAMPLE), strict=True)]
+    marks_entities = [all(map(ENTITY_TAG.fullmatch, column)) for column in distinct]
+    if marks_entities == [True, False] and len(distinct[0]) > 1:
+        return 1, [0]
     first = int(len(distinct) > 2 and all(map(str.isdecimal, distinct[0])))
     others = [at for at in range(first + 1, len(distinct)) if not distinct[at] <= {"-", "_", ""}]
-    return first, [at for at in others if all(map(ENTITY_TAG.fullmatch, distinct[at]))] or others[-1:]
+    return first, [at for at in others if marks_entities[at]] or others[-1:]
 
 
 def _columns(lines: list[str], sample: list[str], name: str) -> Tagged:

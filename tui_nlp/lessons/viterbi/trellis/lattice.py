@@ -42,7 +42,7 @@ class Lattice:
         self.hmm, self.states, self.length = hmm, hmm.states, len(hmm.observations)
         check_size(self.length, len(self.states))
         self.changes = changes = Changes(hmm, forks)
-        self.start, self.transition, self.free_emission, self.end = (engine.log(changes.tables[p]) for p in PARAMETERS)
+        self.start, self.transition, self.free_emission, self.end = map(self.log_table, PARAMETERS)
         self.emission = np.where(changes.allowed, self.free_emission, -np.inf)
         self.delta, self.path, self.score = engine.viterbi(*self.scores)
         self.psi = engine.backpointers(self.delta, self.transition)
@@ -54,6 +54,10 @@ class Lattice:
         self.stepped[~self.stepped.any(axis=1), 0] = True
         self.cells = np.argwhere(self.stepped[: self.reached + 1])  # (steps, 2): position and state, in filling order
         self.column_starts: list[int] = np.flatnonzero(np.diff(self.cells[:, 0], prepend=-1)).tolist()
+
+    def log_table(self, name: str) -> Scores:
+        """One of PARAMETERS as scores. A model whose scores are not probabilities gives its own."""
+        return engine.log(self.changes.tables[name])
 
     @property
     def scores(self) -> tuple[Scores, Scores, Scores, Scores]:
