@@ -23,6 +23,7 @@ Weights: TypeAlias = Mapping[str, Tensor]
 State: TypeAlias = tuple[Array, ...]  # all the weights end to end, then Adam's two averages of each
 
 RUNAWAY = 1e6  # a loss or a step this large has diverged
+LARGE_BLOCK = 24 * 2**20  # bytes
 PIECE = 2**15  # weights updated at a time, which stay in the processor's cache
 
 
@@ -71,6 +72,9 @@ class Learner:
 
     def __init__(self, network: Network, seed: int = 0) -> None:
         self.network, self.seed = network, seed
+        # Once glibc has freed one large block, it reuses smaller ones. Until then it maps fresh pages for every
+        # temporary array, which takes half of a training's time.
+        np.empty(LARGE_BLOCK, np.uint8)
 
     @cached_property
     def initial(self) -> Mapping[str, Array]:

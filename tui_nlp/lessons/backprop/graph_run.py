@@ -22,10 +22,6 @@ TINY_NUDGE, LARGE_NUDGE = 1e-9, 1e-3  # beyond these, a failed check is the nudg
 
 
 class GraphRun(GraphFacts):
-    @cached_property
-    def remarks(self) -> Sequence[Text]:  # type: ignore[override]
-        return [say("remark.assumed", names=self.assumed)] if self.assumed else []
-
     def __len__(self) -> int:
         return self.checking + len(self.inputs)
 

@@ -62,9 +62,13 @@ Rows = tuple[Row, ...]
 
 @dataclass(frozen=True)
 class Input:
-    text: str = setting(Line(), "", own_input=True, hotkey="t", replaces=("graph", *UNIT, *CHAIN, *LAYERS, *POINTS))
+    text: str = setting(
+        Line(), "", own_input=True, hotkey="t", replaces=("graph", "activation", *UNIT, *CHAIN, *LAYERS, *POINTS)
+    )
     values: tuple[tuple[str, float], ...] = setting(Values(), (), hotkey="v")
-    graph: str = setting(Statements(), "", own_input=True, replaces=("text", *UNIT, *CHAIN, *LAYERS, *POINTS))
+    graph: str = setting(
+        Statements(), "", own_input=True, replaces=("text", "activation", *UNIT, *CHAIN, *LAYERS, *POINTS)
+    )
     nudge: float = setting(Number(1e-20, 10), 1e-4)
     activation: str | None = setting(Choice("sigmoid", "tanh", "relu", "linear"), None, hotkey="a")
     weights: Row = setting(Numbers(), (), own_input=True, replaces=(*GRAPH, *CHAIN, *LAYERS, *POINTS))
@@ -104,7 +108,10 @@ def build(given: Input, forks: Sequence[Fork]) -> Run:
         return _over_points(given, forks)
     from tui_nlp.lessons.backprop.graph_run import GraphRun
 
-    return GraphRun(given.text.strip() or given.graph, dict(given.values), given.nudge, forks)
+    run = GraphRun(given.text.strip() or given.graph, dict(given.values), given.nudge, forks)
+    run.remarks = [say("remark.assumed", names=run.assumed)] * bool(run.assumed)
+    run.remarks += [say("remark.activation")] * bool(given.activation)
+    return run
 
 
 def _over_points(given: Input, forks: Sequence[Fork]) -> Run:

@@ -48,7 +48,9 @@ def given_run(given: Input, forks: Sequence[Fork]) -> Run:
     if not context < position <= len(typed):
         raise InputError(say("error.text", context=context, words=words[:12]))
     chosen = Words(words, words, typed[position - 1 - context : position - 1], typed[position - 1])
-    return PassRun(arrays, chosen, given.activation, forks)
+    run = PassRun(arrays, chosen, given.activation, forks)
+    run.remarks = [say("remark.context", context=context)] * (given.context not in (context, type(given).context))
+    return run
 
 
 def _row(word: str, words: Sequence[str]) -> int:

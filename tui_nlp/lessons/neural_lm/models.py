@@ -12,7 +12,7 @@ from tui_nlp.engines.neural.language_model import FIRST_OUTCOME, FeedForward, Mo
 from tui_nlp.engines.neural.tensor import Array, constant
 from tui_nlp.engines.neural.training import Schedule, train
 from tui_nlp.engines.words import ngram, ngram_model
-from tui_nlp.engines.words.ngram_counts import MARKERS, START, Vocabulary, count
+from tui_nlp.engines.words.ngram_counts import END, MARKERS, START, UNKNOWN, Vocabulary, count
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.formats.model_file import Stored, model_bytes, read_model
@@ -24,6 +24,7 @@ KIND, VERSION = "neural-lm", 1
 ACTIVATIONS = ("tanh", "relu", "sigmoid")
 MOST_TOKENS, MOST_WEIGHTS, MOST_UPDATES, LONGEST_CONTEXT = 5_000_000, 1_000_000, 1_000_000, 5
 HELD_OUT_TOKENS, HELD_OUT_EVERY = 2000, 10  # about this many tokens, but no more than one sentence in so many
+MANY_UNKNOWN = 0.1  # of the held-out words
 TINY, SMALL = 1000, 30_000  # tokens of text; each size has its own defaults
 USUAL_VOCABULARY, USUAL_UPDATES = 2000, 3000
 
@@ -75,6 +76,8 @@ class Corpus:
         self.lines, self.starts, self.cut = text.lines[kept], np.flatnonzero(self.stream == START), text.cut
         self.remarks: list[Text] = [remark for remark in text.remarks if remark not in data.remarks]
         self.remarks += [say("remark.starter")] * data.is_starter
+        if (unknown := float((self.held_out[self.held_out > END] == UNKNOWN).mean())) > MANY_UNKNOWN:
+            self.remarks.append(say("remark.many_unknown", share=unknown))
 
 
 class Setup(NamedTuple):
@@ -99,7 +102,7 @@ def set_up(recipe: Recipe) -> Setup:
     if weights > MOST_WEIGHTS:
         raise InputError(say("error.weights", count=weights, limit=MOST_WEIGHTS))
     network = _network(corpus, Shape(recipe.context, dimensions, hidden, recipe.activation))
-    updates = min((400, 8 * network.batches, 6 * network.batches)[size], USUAL_UPDATES)
+    updates = min((240, 8 * network.batches, 6 * network.batches)[size], USUAL_UPDATES)
     updates = math.ceil(recipe.epochs * network.batches) if recipe.epochs else updates
     if updates > MOST_UPDATES:
         raise InputError(say("error.updates", count=updates, limit=MOST_UPDATES))

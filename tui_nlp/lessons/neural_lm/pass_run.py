@@ -49,7 +49,8 @@ class PassRun(GivenRun, PredictionFacts):
         self._case = case_of(self.weights, self.context, self.target, activation)
         self.found, self.size = self._case.found, self.arrays["E"].shape[1]
         units, count = len(self.found.h), len(self.outcomes)
-        self.order = list(range(count)) if count <= EACH else np.argsort(-self.found.z, kind="stable").tolist()
+        ranked = [self.target, *np.argsort(-self.found.z, kind="stable").tolist()]  # the target stays in view
+        self.order = list(range(count) if count <= EACH else dict.fromkeys(ranked))
         self.moments = [
             Moment("start"),
             *(Moment("e", slot) for slot in range(len(self.context))),
@@ -185,32 +186,41 @@ class PassRun(GivenRun, PredictionFacts):
     def hidden_layer(self, index: int) -> Table:
         stage, item = self.moments[index]
         inputs, units = range(len(self.found.e)), len(self.found.h)
+        narrow = len(inputs) <= EACH
+
+        def arranged(per_input: list[Cell], bias: Cell, value: Cell) -> list[Cell]:
+            """A wide layer has its results first, where they stay in view."""
+            return [*per_input, bias, value] if narrow else [value, bias, *per_input]
 
         def row(at: int) -> list[Cell]:
             if not at:
                 roles = [self.role(index, "e", n // self.size, ("h",)) for n in inputs]
-                return [Cell(), Cell(), *(self.figure(self.found.e[n], roles[n], ("e", 0, 0, n)) for n in inputs)]
+                return arranged(
+                    [self.figure(self.found.e[n], roles[n], ("e", 0, 0, n)) for n in inputs], Cell(), Cell()
+                )
             unit, read = at - 1, (stage, item) == ("h", at - 1)
             value = self.figure(self.found.h[unit], self.role(index, "h", unit, ("z",)), ("h", 0, 0, unit))
-            return [value, self.given("b", unit, read=read), *(self.given("W", unit, n, read=read) for n in inputs)]
+            return arranged(
+                [self.given("W", unit, n, read=read) for n in inputs], self.given("b", unit, read=read), value
+            )
 
         heads = [Cell(self.words[self.context[n // self.size]] if not n % self.size else "", tint=0) for n in inputs]
         labels = [Cell("e"), *(Cell(f"W{subscript(unit + 1)}") for unit in range(units))]
-        focus = (item + 1, 0) if stage == "h" else (0, 2 + item * self.size if stage == "e" else 0)
+        column = item * self.size + 2 * (not narrow) if stage == "e" else (len(inputs) + 1) * narrow
+        focus, columns = (item + 1 if stage == "h" else 0, column), arranged(heads, Cell("b"), Cell("h"))
         return Table(
-            say("title.hidden"), [Cell("h"), Cell("b"), *heads], labels, Lazy(units + 1, row), focus, 4 + (units > EACH)
+            say("title.hidden"), columns, labels, Lazy(units + 1, row), focus, 4 if narrow and units <= EACH else 5
         )
 
     def scores(self, index: int) -> Bars:
         stage, item = self.moments[index]
         units = range(len(self.found.h) if len(self.found.h) <= 3 else 0)
-        ranked = index >= self.step_of("z") or len(self.order) <= EACH
 
         def cell(value: float, role: Role, ref: Ref) -> Cell:
             return Cell("·" if role is Role.PENDING else value, role, ref)
 
         def bar(place: int) -> Bar:
-            word = self.order[place] if ranked else place
+            word = self.order[place]
             reading = ("total", "p") if word == self.target else ("total",)
             p = self.role(index, "p", word, ("loss", "error") * (word == self.target))
             cells = [
@@ -227,7 +237,7 @@ class PassRun(GivenRun, PredictionFacts):
             )
 
         columns = ["", *(f"U{subscript(n + 1)}" for n in units), "z", "P", "P − y"]
-        focus = (self.order.index(item) if stage in ("z", "p", "loss", "error") else 0) if ranked else 0
+        focus = self.order.index(item) if stage in ("z", "p", "loss", "error") else 0
         widths = (6, *[4] * len(units), 7, 8, 8)
         return Bars(
             say("title.scores"), Lazy(len(self.order), bar), columns, 1.0, focus, widths, min(len(self.order), 12), 0

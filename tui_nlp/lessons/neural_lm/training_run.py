@@ -47,7 +47,7 @@ from tui_nlp.steps.views import (
 
 GUESSES = 8
 QUICK = 3 * 10**7  # updates × weights; a longer training starts by itself
-OVERFITTED = 0.03  # nats above the best held-out loss so far
+OVERFITTED = 0.15  # nats above the best held-out loss so far
 CLEARLY = 2  # times as probable
 
 
@@ -90,10 +90,11 @@ class TrainingRun(LiveRun, PredictionFacts):
         self.rival, self.order = rival(self.corpus, self.network.shape.context), self.network.shape.context + 1
         self.counted = ngram_model.probabilities(self.rival, sentence.stream)
         known = np.where(np.isin(sentence.words, (END, UNKNOWN)), 1, self.counted)
+        known[: self.order - 1] += 1  # a word with a whole context shows more
         self.at = sentence.checked(position) if position else int(known.argmin())  # where counts do worst
         self.rival_name = say("rival", order=self.order)
         self.evaluation: Evaluation | None = None
-        self.heading = say("heading", words=len(self.outcomes), weights=size)
+        self.heading = say("heading", words=len(self.outcomes))
         self.remarks = [*sentence.remarks, *self.corpus.remarks]
         self._case: tuple[tuple[int, int], Case] | None = None
 
@@ -215,7 +216,7 @@ class TrainingRun(LiveRun, PredictionFacts):
 
         labels = [Cell(self.words[word]) for word in sentence.words]
         columns = [Cell(say("network")), Cell(self.rival_name), Cell(say("column.seen"))]
-        return Table(say("title.sentence"), columns, labels, Lazy(len(labels), row), (self.at, 0), 6, least_rows=5)
+        return Table(say("title.sentence"), columns, labels, Lazy(len(labels), row), (self.at, 0), 7, least_rows=5)
 
     def _guesses(self, index: int, seen: Snapshot) -> Bars:
         bars = []
