@@ -15,6 +15,7 @@ from tui_nlp.steps.views import (
     Arrow,
     Bar,
     Bars,
+    Branch,
     Cell,
     Column,
     Curve,
@@ -33,6 +34,7 @@ from tui_nlp.steps.views import (
     Table,
     TokenLine,
     Tokens,
+    Tree,
 )  # fmt: skip
 
 AWKWARD = [
@@ -54,6 +56,7 @@ def every_view(text, role=Role.PLAIN):
         Curve(text, [Series(text, [0, 1], [1, 0], role)], (0, 1), (0, 1), text),
         Scatter(text, [Point(0.5, 0.5, cell)], (0, 1), (0, 1)),
         Note(text, [cell]),
+        Tree(text, [Branch(cell), Branch(cell, 0, role), Branch(Cell(), 0), Branch(cell, 2), Branch(cell, 2)]),
         Graph(text, [Node(cell, cell, cell), Node(cell, cell)], [Edge(0, 1, role)]),
     ]
 
@@ -78,6 +81,7 @@ def huge_views(count=3_000, focus=2_000):
         Curve("curve", [Series("loss", range(count), ys)], (0, count), (0, 1), marks=[100]),
         Scatter("map", points, (-1, 1), (-1, 1), [Segment(0, 1), Segment(0, count - 1)], axes=True),
         Note("note", cells),
+        Tree("tree", Lazy(count, lambda i: Branch(cells[i], (i - 1) // 2 * 2 if i else -1)), focus),
         Graph(
             "graph", Lazy(count, lambda i: Node(cells[i], Cell(i))), [Edge(i - 1, i) for i in range(1, count)], focus
         ),
@@ -95,6 +99,7 @@ def empty_views():
         Curve("curve", [Series("", [], []), Series("", [0, 1], [math.nan, math.inf])], (0, 0), (0, 0)),
         Scatter("map", [], (0, 0), (0, 0)),
         Note("note", []),
+        Tree("tree", []),
         Graph("graph", [], []),
     ]
 

@@ -16,6 +16,7 @@ from tui_nlp.drawing.plots import CurveDrawer, ScatterDrawer
 from tui_nlp.drawing.table import TableDrawer
 from tui_nlp.drawing.text import Look, width_of
 from tui_nlp.drawing.tokens import TokensDrawer
+from tui_nlp.drawing.tree import TreeDrawer
 from tui_nlp.steps.views import (
     Arcs,
     Bars,
@@ -29,12 +30,13 @@ from tui_nlp.steps.views import (
     Scatter,
     Table,
     Tokens,
+    Tree,
     View,
 )
 
 DRAWERS: dict[type, type[Drawer[Any]]] = {
     Table: TableDrawer, Tokens: TokensDrawer, Arcs: ArcsDrawer, Bars: BarsDrawer, Curve: CurveDrawer,
-    Scatter: ScatterDrawer, Note: NoteDrawer, Graph: GraphDrawer,
+    Scatter: ScatterDrawer, Note: NoteDrawer, Graph: GraphDrawer, Tree: TreeDrawer,
 }  # fmt: skip
 ROW_GAP, WIDEST_ROW_GAP = 2, 6
 EXTRA_WIDTH = 36  # an extra panel appears once it can have this, or all it wants

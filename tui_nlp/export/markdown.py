@@ -24,11 +24,26 @@ from tui_nlp.export.handout import (
     writer,
 )  # fmt: skip
 from tui_nlp.export.text import TALLEST, WIDTH, drawn
-from tui_nlp.export.window import Window, window
+from tui_nlp.export.window import PAGE, Window, window
 from tui_nlp.language import Text
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.step import Step
-from tui_nlp.steps.views import Arc, Arcs, Bars, Cell, Curve, Graph, Note, Picture, Role, Table, Tokens, View, views_of
+from tui_nlp.steps.views import (
+    Arc,
+    Arcs,
+    Bars,
+    Cell,
+    Curve,
+    Graph,
+    Note,
+    Picture,
+    Role,
+    Table,
+    Tokens,
+    Tree,
+    View,
+    views_of,
+)
 
 SPECIAL = re.compile(r"[\\`*_\[<|&$~]|\](?=[(:])|#(?=#*\s*$)")
 OPENS_BLOCK = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[#>+=-]))")
@@ -88,6 +103,9 @@ def _view(view: View, look: Look) -> str:
             body = _bars(shown, look)
         case Graph():
             body = _graph(shown, part, look)
+        case Tree():
+            assert isinstance(view, Tree)
+            body = _drawing(view.part(part.rows.positions), look)
         case Note():
             body = "".join(paragraph(_with_markers(look.say(c.content), c.role, look), look) for c in shown.paragraphs)
         case _:
@@ -191,7 +209,7 @@ def _code(text: str) -> str:
 
 def _drawing(view: View, look: Look) -> str:
     """The screen's own drawing, for what Markdown has no form."""
-    tallest = TALLEST_CURVE if isinstance(view, Curve) else TALLEST
+    tallest = TALLEST_CURVE if isinstance(view, Curve) else max(TALLEST, PAGE.branches * isinstance(view, Tree))
     lines = "\n".join(drawn(Layout(view._replace(title=""), look), WIDTH, tallest).text()).strip("\n")
     return f"{_fence(lines, 3)}text\n{lines}\n{_fence(lines, 3)}\n\n"
 

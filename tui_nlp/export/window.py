@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from tui_nlp.export import say
 from tui_nlp.language import Text
-from tui_nlp.steps.views import Arcs, Bars, Curve, Graph, Note, Scatter, Table, Tokens, View
+from tui_nlp.steps.views import Arcs, Bars, Curve, Graph, Note, Scatter, Table, Tokens, Tree, View
 
 Item = TypeVar("Item")
 
@@ -19,10 +19,11 @@ class Limits(NamedTuple):
     tokens: int  # in all the lines of a view
     points: int  # of a map
     samples: int  # of each curve
+    branches: int  # of a tree
 
 
-PAGE = Limits(rows=40, columns=30, words=80, tokens=400, points=120, samples=250)
-DATA = Limits(rows=100, columns=50, words=200, tokens=2000, points=200, samples=500)
+PAGE = Limits(rows=40, columns=30, words=80, tokens=400, points=120, samples=250, branches=150)
+DATA = Limits(rows=100, columns=50, words=200, tokens=2000, points=200, samples=500, branches=1000)
 
 
 class Span(NamedTuple):
@@ -87,6 +88,9 @@ def window(view: View, limits: Limits = PAGE) -> Window:
             rows = Span.near(len(view.nodes), view.focus, limits.rows)
             edges = [edge for edge in view.edges if edge.target in rows.positions]  # a source may lie outside
             return Window(view._replace(nodes=rows.of(view.nodes), edges=edges), rows, cuts=rows.cuts("nodes"))
+        case Tree():
+            rows = Span.near(len(view.branches), view.focus, limits.branches)
+            return Window(view._replace(branches=rows.of(view.branches)), rows, cuts=rows.cuts("nodes"))
         case Scatter():
             rows = Span.near(len(view.points), 0, limits.points)
             segments = [line for line in view.segments if max(line.start, line.end) < rows.stop][: limits.points]

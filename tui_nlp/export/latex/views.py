@@ -12,6 +12,7 @@ from tui_nlp.export.latex.arcs import arcs
 from tui_nlp.export.latex.graph import graph
 from tui_nlp.export.latex.plots import curve, scatter
 from tui_nlp.export.latex.text import cell_markup, cell_width, colour, escape, marked, plain
+from tui_nlp.export.latex.tree import tree
 from tui_nlp.export.window import Window, window
 from tui_nlp.steps.views import (
     Arcs,
@@ -27,6 +28,7 @@ from tui_nlp.steps.views import (
     Scatter,
     Table,
     Tokens,
+    Tree,
     View,
     views_of,
 )  # fmt: skip
@@ -67,6 +69,9 @@ def _boxes(view: View, look: Look) -> list[str]:
         case Graph():
             assert isinstance(view, Graph)
             bodies = graph(view.part(part.rows.positions), look)
+        case Tree():
+            assert isinstance(view, Tree)
+            bodies = tree(view.part(part.rows.positions), look)
         case Note():
             bodies = _note(shown, look)
     rows = [[body] for body in bodies] or [[]]

@@ -12,14 +12,15 @@ from tui_nlp.steps.views.note import Note
 from tui_nlp.steps.views.plots import Curve, Point, Scatter, Segment, Series
 from tui_nlp.steps.views.table import Arrow, Table
 from tui_nlp.steps.views.tokens import TokenLine, Tokens
+from tui_nlp.steps.views.tree import Branch, Tree
 
 __all__ = [
-    "Arc", "Arcs", "Arrow", "Bar", "Bars", "Cell", "Column", "Curve", "Edge", "Extra", "Graph", "Lazy", "Node", "Note",
-    "Picture", "Point", "Ref", "Role", "Row", "Scatter", "Segment", "Series", "Table", "TokenLine", "Tokens", "View",
-    "views_of",
+    "Arc", "Arcs", "Arrow", "Bar", "Bars", "Branch", "Cell", "Column", "Curve", "Edge", "Extra", "Graph", "Lazy",
+    "Node", "Note", "Picture", "Point", "Ref", "Role", "Row", "Scatter", "Segment", "Series", "Table", "TokenLine",
+    "Tokens", "Tree", "View", "views_of",
 ]  # fmt: skip
 
-View: TypeAlias = Table | Tokens | Arcs | Bars | Curve | Scatter | Note | Graph
+View: TypeAlias = Table | Tokens | Arcs | Bars | Curve | Scatter | Note | Graph | Tree
 
 
 class Group:
