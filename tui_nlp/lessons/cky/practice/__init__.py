@@ -1,0 +1,5 @@
+"""Practice for CKY."""
+
+from tui_nlp.language import Catalog
+
+say = Catalog(__name__)
