@@ -51,6 +51,17 @@ class Tensor:
     def shape(self) -> tuple[int, ...]:
         return self.data.shape
 
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self.data.dtype
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def item(self) -> float:
+        """The value of a tensor that holds one number."""
+        return self.data.item()
+
     def backward(self) -> None:
         """Give every tensor that this one number depends on its gradient."""
         for _ in backpropagate(self):

@@ -135,7 +135,7 @@ class LayersRun(GivenRun, Layers):
         rows = [[*row, *[Cell()] * (width - len(row)), bias] for row, bias in zip(rows, biases, strict=True)]
         labels = [*(Cell(f"h{subscript(n + 1)} ← x") for n in range(self.units)), Cell("y ← h")]
         columns = [*(Cell(at + 1) for at in range(width)), Cell(say("label.bias"))]
-        return Table(say("title.weights"), columns, labels, rows, (max(unit, 0), 0), 4)
+        return Table(say("title.weights", name=NAMES[self.activation]), columns, labels, rows, (max(unit, 0), 0), 4)
 
     def cost(self, original: Any, index: int) -> Cost:
         changed = int((self.found.outputs != original.found.outputs).sum())

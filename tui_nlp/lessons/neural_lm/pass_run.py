@@ -209,7 +209,12 @@ class PassRun(GivenRun, PredictionFacts):
         column = item * self.size + 2 * (not narrow) if stage == "e" else (len(inputs) + 1) * narrow
         focus, columns = (item + 1 if stage == "h" else 0, column), arranged(heads, Cell("b"), Cell("h"))
         return Table(
-            say("title.hidden"), columns, labels, Lazy(units + 1, row), focus, 4 if narrow and units <= EACH else 5
+            say("title.hidden", f=self.activation.replace("relu", "ReLU")),
+            columns,
+            labels,
+            Lazy(units + 1, row),
+            focus,
+            4 if narrow and units <= EACH else 5,
         )
 
     def scores(self, index: int) -> Bars:
