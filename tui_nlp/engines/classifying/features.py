@@ -68,7 +68,7 @@ def extract(texts: Iterable[str], recipe: Recipe = PLAIN) -> Documents:
     """The features of every text. What stands between two spaces is cut up once, however often it occurs."""
     if recipe.characters < 0 or (recipe.characters and (recipe.negation or recipe.positive or recipe.negative)):
         raise ValueError("character n-grams need a positive n, and go with neither negation nor a lexicon")
-    chunks, occurrences, text_starts = _number(f"{normalize('NFC', text).lower()} {END}".split() for text in texts)
+    chunks, occurrences, text_starts = _number(f"{text.lower()} {END}".split() for text in texts)
     vocabulary, pieces, chunk_starts = _number([_cut(chunks, recipe)])
     places, source = _gather(chunk_starts, occurrences)
     owners = np.repeat(np.arange(len(text_starts) - 1), np.diff(text_starts))[source]
@@ -80,6 +80,7 @@ def extract(texts: Iterable[str], recipe: Recipe = PLAIN) -> Documents:
 def _cut(chunks: list[str], recipe: Recipe) -> Iterable[str]:
     """The features of each chunk, followed by END."""
     if n := recipe.characters:
+        chunks = [normalize("NFC", chunk) for chunk in chunks]
         padded = (f"_{chunk}_" if n > 1 else chunk for chunk in chunks)
         return chain.from_iterable(
             [*(word[i : i + n] for i in range(max(len(word) - n + 1, 1))), END] for word in padded
@@ -92,7 +93,8 @@ def _cut(chunks: list[str], recipe: Recipe) -> Iterable[str]:
     else:  # Chinese words of the lexicon stay whole
         whole = sorted(filter(re.compile(f"[{HAN}]+").fullmatch, lexicon), key=len, reverse=True)
         pattern = "|".join([WORD.format(letter=rf"[^\W{HAN}]"), *whole])
-    words = re.findall(rf"{pattern}|\S", f" {END} ".join([*chunks, ""]).replace("’", "'"))
+    line = normalize("NFC", f" {END} ".join([*chunks, ""]).replace("’", "'"))
+    words = re.findall(rf" ?({END}|[a-z]++(?= )|{pattern}|\S)", line)  # the first two are only short cuts
     return chain.from_iterable((w, lexicon[w]) if w in lexicon else (w,) for w in words) if lexicon else words
 
 

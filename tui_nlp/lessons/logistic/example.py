@@ -1,0 +1,197 @@
+"""One example, from its features to its update, and where each of its numbers comes from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_nlp.engines.classifying import logistic
+from tui_nlp.engines.classifying.features import Floats, from_matrix
+from tui_nlp.engines.classifying.logistic import Descent, Model
+from tui_nlp.language import Text, subscript
+from tui_nlp.lessons.logistic import say
+from tui_nlp.steps.formula import Expression, Fact, Term, apply, evaluate
+from tui_nlp.steps.views import Ref
+
+LONGEST_SUM = 5  # products that a formula writes out
+
+
+class Givens(NamedTuple):
+    """The model holds only the weights of this example's features. A row is a class under softmax."""
+
+    names: Sequence[str]
+    x: Floats
+    model: Model
+    classes: Sequence[str]
+    y: int | None
+    origin: Callable[[Fact, str, Sequence[int]], Fact]  # says where an x, weight, bias, y, rate or strength is from
+    descent: Descent | None = None  # if this example makes an update by itself
+    learns: bool = True  # whether the steps go on to the loss and the gradient
+    prefix: Ref = ()  # begins every ref
+    opening: Text = ""
+
+
+class Example:
+    def __init__(self, givens: Givens) -> None:
+        self.givens, self.names, self.x, self.model = givens, givens.names, givens.x, givens.model
+        self.classes, self.y, self.descent = givens.classes, givens.y, givens.descent
+        self.rows, self.size = len(self.model.bias), len(self.x)
+        self.document, self.labels = from_matrix(self.x[None], self.names), np.array([self.y or 0])
+        self.z = logistic.score(self.model, self.document)
+        self.chances: list[float] = logistic.probabilities(self.z)[0].tolist()
+        self.label = int(logistic.decide(self.z)[0])
+        self.products = self.model.weights[0] * self.x
+        self.sums = np.append(self.products.cumsum(), self.z[0, 0])  # the last includes the bias
+        self.errors = logistic.errors(self.z, self.labels)[0]
+
+    @cached_property
+    def slopes(self) -> tuple[Floats, Floats]:
+        return logistic.gradient(self.model, self.document, self.labels)
+
+    def updated(self) -> Model:
+        assert self.descent
+        model = Model(self.model.weights.copy(), self.model.bias.copy())
+        logistic.descend(model, self.document, self.labels, self.descent)
+        return model
+
+    @cached_property
+    def after(self) -> Model:
+        return self.updated()
+
+    @cached_property
+    def z_after(self) -> Floats:
+        return logistic.score(self.after, self.document)
+
+    @property
+    def watched(self) -> int:
+        """The class whose probability the steps follow."""
+        return 1 if self.rows == 1 else self.label if self.y is None or not self.givens.learns else self.y
+
+    def ref(self, *parts: str | int) -> Ref:
+        return (*self.givens.prefix, *parts)
+
+    def fact(self, kind: str, *places: int) -> Fact:
+        """A place that equals `size`, where a feature is expected, is the bias."""
+        return getattr(self, f"_{kind}")(self.ref(kind, *places), *places)
+
+    def explain(self, ref: Ref) -> Fact:
+        kind, *places = ref[len(self.givens.prefix) :]
+        return self.fact(str(kind), *map(int, places))
+
+    def term(self, kind: str, *places: int) -> Term:
+        return self.fact(kind, *places).term()
+
+    def _of(self, symbol: str, row: int, feature: int | None = None) -> str:
+        """w₂, or under softmax w₂(sport)."""
+        numbered = symbol if feature is None else symbol + subscript(feature + 1)
+        return numbered if self.rows == 1 else f"{numbered}({self.classes[row]})"
+
+    def _parameter(self, row: int, feature: int, mark: str = "") -> str:
+        return self._of("b" + mark, row) if feature == self.size else self._of("w" + mark, row, feature)
+
+    def _x(self, ref: Ref, feature: int) -> Fact:
+        return self.givens.origin(Fact(ref, "x" + subscript(feature + 1), float(self.x[feature])), "x", [feature])
+
+    def _weight(self, ref: Ref, row: int, feature: int) -> Fact:
+        if feature == self.size:
+            return self.givens.origin(Fact(ref, self._of("b", row), float(self.model.bias[row])), "bias", [row])
+        fact = Fact(ref, self._parameter(row, feature), float(self.model.weights[row, feature]))
+        return self.givens.origin(fact, "weight", [row, feature])
+
+    def _y(self, ref: Ref, row: int) -> Fact:
+        value = int(self.y == (1 if self.rows == 1 else row))
+        return self.givens.origin(Fact(ref, self._of("y", row), value), "y", [])
+
+    def _rate(self, ref: Ref) -> Fact:
+        assert self.descent
+        return self.givens.origin(Fact(ref, "η", self.descent.rate), "learning_rate", [])
+
+    def _strength(self, ref: Ref) -> Fact:
+        assert self.descent
+        return self.givens.origin(Fact(ref, "λ", self.descent.strength), "strength", [])
+
+    def _product(self, ref: Ref, feature: int) -> Fact:
+        name, expression = f"w{subscript(feature + 1)}x{subscript(feature + 1)}", self.times("weight", 0, feature)
+        return Fact(ref, name, float(self.products[feature]), expression)
+
+    def times(self, kind: str, row: int, feature: int) -> Expression:
+        return self.term(kind, row, feature) * self.term("x", feature)
+
+    def _sum(self, ref: Ref, feature: int) -> Fact:
+        def running(at: int) -> Term:
+            return Term(float(self.sums[at]), say("name.sum", n=at + 1), self.ref("sum", at))
+
+        product, own = self.times("weight", 0, feature), running(feature)
+        return Fact(ref, own.name, own.value, running(feature - 1) + product if feature else product)
+
+    def products_of(self, row: int, kind: str = "weight") -> list[Expression]:
+        return [self.times(kind, row, feature) for feature in range(self.size)]
+
+    def _z(self, ref: Ref, row: int) -> Fact:
+        if self.rows == 1 and self.size > LONGEST_SUM:
+            parts: list[Expression] = [self.term("sum", self.size - 1)]
+        else:
+            parts = self.products_of(row)
+        expression = apply("+", *parts, self.term("weight", row, self.size))
+        return Fact(ref, self._of("z", row), float(self.z[0, row]), expression, "w · x + b")
+
+    def chance_of(self, scores: Sequence[Expression], label: int) -> Expression:
+        if self.rows == 1:
+            return apply("σ", scores[0] if label else -scores[0])
+        z = np.array([evaluate(score) for score in scores])
+        if np.abs(z).max() > 500:  # their powers would overflow
+            scores = [score - scores[int(z.argmax())] for score in scores]
+        return apply("exp", scores[label]) / apply("+", *(apply("exp", score) for score in scores))
+
+    def _chance_from(self, kind: str, label: int) -> Expression:
+        return self.chance_of([self.term(kind, row) for row in range(self.rows)], label)
+
+    def _chance(self, ref: Ref, label: int) -> Fact:
+        name, rule = f"P({self.classes[label]} | x)", "" if self.rows == 1 else "softmax(z)"
+        return Fact(ref, name, self.chances[label], self._chance_from("z", label), rule)
+
+    def loss(self, label: int, after: bool = False) -> float:
+        return float(logistic.cross_entropy(self.z_after if after else self.z, np.array([label]))[0])
+
+    def _loss(self, ref: Ref, label: int) -> Fact:
+        name = say("name.loss") if label == self.y else say("name.loss_if", label=self.classes[label])
+        if not 1e-300 < self.chances[label] < 1 - 1e-9:
+            return Fact(ref, name, self.loss(label), note=say("fact.extreme_loss"))
+        return Fact(ref, name, self.loss(label), -apply("ln", self.term("chance", label)))
+
+    def _error(self, ref: Ref, row: int) -> Fact:
+        chance = self.term("chance", 1 if self.rows == 1 else row)
+        return Fact(ref, self._of("δ", row), float(self.errors[row]), chance - self.term("y", row))
+
+    def _gradient(self, ref: Ref, row: int, feature: int) -> Fact:
+        name, error = f"∂L/∂{self._parameter(row, feature)}", self.term("error", row)
+        if feature == self.size:
+            return Fact(ref, name, float(self.slopes[1][row]), error)
+        return Fact(ref, name, float(self.slopes[0][row, feature]) + 0.0, error * self.term("x", feature))
+
+    def _moved(self, ref: Ref, row: int, feature: int) -> Fact:
+        assert self.descent
+        name, old, rate = self._parameter(row, feature, "′"), self.term("weight", row, feature), self.term("rate")
+        slope = self.term("gradient", row, feature)
+        if feature == self.size:
+            return Fact(ref, name, float(self.after.bias[row]), old - rate * slope)
+        value, stepped = float(self.after.weights[row, feature]), old - rate * slope
+        if self.descent.penalty == "none":
+            return Fact(ref, name, value, stepped)
+        if self.descent.penalty == "l2":
+            return Fact(ref, name, value, old - rate * (slope + self.term("strength") * old))
+        pull = rate * self.term("strength")
+        towards_zero = apply("min", stepped + pull, 0) if value < 0 else apply("max", stepped - pull, 0)
+        return Fact(ref, name, value, towards_zero, note=say("fact.l1"))
+
+    def _z_after(self, ref: Ref, row: int) -> Fact:
+        expression = apply("+", *self.products_of(row, "moved"), self.term("moved", row, self.size))
+        return Fact(ref, self._of("z′", row), float(self.z_after[0, row]), expression, "w′ · x + b′")
+
+    def _chance_after(self, ref: Ref, label: int) -> Fact:
+        value = float(logistic.probabilities(self.z_after)[0, label])
+        rule = "" if self.rows == 1 else "softmax(z′)"
+        return Fact(ref, f"P′({self.classes[label]} | x)", value, self._chance_from("z_after", label), rule)
