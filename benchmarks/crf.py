@@ -4,27 +4,30 @@ import json
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
 from benchmarks.measure import TUI_NLP, corpus, report, seconds, whole_command
+from tui_nlp.engines.sequences import crf, crf_training
+from tui_nlp.engines.sequences.crf_features import TEMPLATES, VIEWS
+from tui_nlp.formats.columns.tagged import Tagged, read_tagged
+from tui_nlp.formats.data import Data
 
 TRAIN, DEV = "ud/en_ewt-ud-train.conllu", "ud/en_ewt-ud-dev.conllu"
 TRAINERS = ("ap", "pa", "arow", "l2sgd")
 ACCURACY, MOST_EPOCHS = 0.942, 8
 
 
-def features(words):
+def features(words: Sequence[str]) -> list[list[str]]:
     """Ours, worked out for each token as crfsuite's users do."""
-    from tui_nlp.engines.sequences.crf_features import TEMPLATES, VIEWS
-
     views = {name: list(map(view, words)) for name, view in VIEWS.items()}
     padded = {name: ["<s>" * (name == "word"), *seen, "</s>" * (name == "word")] for name, seen in views.items()}
     columns = [(f"{t.name}=", padded[t.view][1 + t.offset :]) for t in TEMPLATES]
     return [[prefix + values[at] for prefix, values in columns if values[at]] for at in range(len(words))]
 
 
-def by_crfsuite(train, dev, algorithm, epochs):
+def by_crfsuite(train: Tagged, dev: Tagged, algorithm: str, epochs: int) -> tuple[float, float]:
     """Its accuracy, and the seconds of its own training, without the features."""
     import pycrfsuite
 
@@ -37,23 +40,18 @@ def by_crfsuite(train, dev, algorithm, epochs):
     return accuracy([tagger.tag(features(words)) for words in dev.words], dev), alone
 
 
-def accuracy(found, dev):
+def accuracy(found: list[list[str]], dev: Tagged) -> float:
     return sum(a == b for a, b in zip(chain(*found), chain(*dev.tags), strict=True)) / sum(map(len, dev.tags))
 
 
-def read():
-    from tui_nlp.formats.columns.tagged import read_tagged
-    from tui_nlp.formats.data import Data
-
+def read() -> list[Tagged]:
     return [read_tagged(Data.from_file(corpus(name))) for name in (TRAIN, DEV)]
 
 
-def engines():
-    from tui_nlp.engines.sequences import crf, crf_training
-
+def engines() -> tuple[str, int]:
     (train, dev), scores, timings = read(), [], []
 
-    def ours():
+    def ours() -> None:
         scores.append(accuracy(crf.tag(crf_training.train(train.words, train.tags), dev.words), dev))
 
     own = seconds(ours, 3, time.process_time)
@@ -71,7 +69,7 @@ def engines():
     return algorithm, epochs
 
 
-def main():
+def main() -> None:
     if len(sys.argv) == 4 and sys.argv[1] == "peer":
         print(by_crfsuite(*read(), sys.argv[2], int(sys.argv[3])))
         return

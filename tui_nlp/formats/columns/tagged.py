@@ -6,9 +6,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from tui_nlp.errors import InputError
 from tui_nlp.formats.columns import say
@@ -120,64 +121,75 @@ def _fields(separator: str, line: str) -> list[str]:
     return cells if any(cells) else []
 
 
-def _rows(lines: list[str], sample: list[str], separator: str, name: str) -> dict[int, list[str]]:
-    """The cells of each word, by line number. A line with # is a comment only if it is not shaped like the rest."""
-    fields, rows = partial(_fields, separator), dict[int, list[str]]()
-    widths = Counter(len(fields(line)) for line in reversed(sample) if not COMMENT.match(line))
-    width = max(widths, key=widths.__getitem__, default=0)
+class Grid(NamedTuple):
+    numbers: list[int]  # the line of each row
+    columns: list[list[str]]
+
+
+def _grid(lines: list[str], sample: list[str], separator: str, name: str) -> Grid:
+    """A line with # is a comment only if it is not shaped like the rest."""
+    widths = Counter(len(_fields(separator, line)) for line in reversed(sample) if not COMMENT.match(line))
+    width, numbers, flat = max(widths, key=widths.__getitem__, default=0), list[int](), list[str]()
+    mark = None if separator == " " else separator
     for number, line in enumerate(lines, 1):
-        cells = fields(line)
-        if not cells or (line[0] in "#-" and COMMENT.match(line)):
-            continue
-        if len(cells) == width and (separator in line or separator == " " or (rows and line[0] != "#")):
-            rows[number] = cells
-        elif line[0] != "#" and (rows or number > TITLE_LINES):  # what stands above the first row is a title
-            raise InputError(say("ragged", file=name, line=number, found=len(cells), width=width))
-    if not rows:
+        cells = line.split(mark)
+        if not (len(cells) == width > 0 and cells[-1].strip() and line[0] not in "#-" and '"' not in line):
+            cells = _fields(separator, line)
+            if not cells or COMMENT.match(line):
+                continue
+            separated = separator in line or not mark or (numbers and line[0] != "#")
+            if len(cells) != width or not separated:
+                if line[0] != "#" and (numbers or number > TITLE_LINES):  # what stands above the first row is a title
+                    raise InputError(say("ragged", file=name, line=number, found=len(cells), width=width))
+                continue
+        numbers.append(number)
+        flat += cells
+    if not numbers:
         raise InputError(say("empty", file=name))
-    return rows
+    return Grid(numbers, [list(map(str.strip, flat[at::width])) for at in range(width)])
 
 
-def _places(rows: dict[int, list[str]]) -> tuple[int, list[int]]:
+def _places(grid: Grid) -> tuple[int, list[int]]:
     """The column of the words, and those that may hold the tags, the likeliest last. A header is taken off."""
-    top = list(islice(rows, min(TITLE_LINES, len(rows) - 1)))
-    for above, number in enumerate(top, 1):
-        headings = [cell.strip(BLANK).casefold() for cell in rows[number]]
+    for top in range(min(TITLE_LINES, len(grid.numbers) - 1)):
+        headings = [column[top].casefold() for column in grid.columns]
         named = [at for names in (POS_HEADINGS, TAG_HEADINGS) for at, cell in enumerate(headings) if cell in names]
         if named and (word := [at for at, cell in enumerate(headings) if cell in WORD_HEADINGS]):
-            for title in top[:above]:
-                del rows[title]
+            for column in (grid.numbers, *grid.columns):
+                del column[: top + 1]
             return word[-1], named[-1:]
-    distinct = [{cell.strip(BLANK) for cell in column} for column in zip(*islice(rows.values(), SAMPLE), strict=True)]
+    distinct = [set(column[:SAMPLE]) for column in grid.columns]
     marks_entities = [all(map(ENTITY_TAG.fullmatch, column)) for column in distinct]
-    if marks_entities == [True, False] and len(distinct[0]) > 1:
+    if marks_entities == [True, False] and any(len(tag) > 2 for tag in distinct[0]):
         return 1, [0]
     first = int(len(distinct) > 2 and all(map(str.isdecimal, distinct[0])))
     others = [at for at in range(first + 1, len(distinct)) if not distinct[at] <= {"-", "_", ""}]
     return first, [at for at in others if marks_entities[at]] or others[-1:]
 
 
+def sentence_edges(numbers: Sequence[int]) -> list[int]:
+    """Where sentences begin and end, among rows that stand on these lines: wherever a line was skipped."""
+    return [0, *(np.flatnonzero(np.diff(numbers) > 1) + 1).tolist(), len(numbers)]
+
+
 def _columns(lines: list[str], sample: list[str], name: str) -> Tagged:
     separator = _separator(sample)
-    rows = _rows(lines, sample, separator, name)
-    word, places = _places(rows)
-    numbers = list(rows)
-    edges = [0, *(at for at in range(1, len(numbers)) if numbers[at] > numbers[at - 1] + 1), len(numbers)]
-
-    def column(at: int) -> list[str]:
-        return [cells[at].strip(BLANK) for cells in rows.values()]
+    numbers, columns = grid = _grid(lines, sample, separator, name)
+    word, places = _places(grid)
+    edges = sentence_edges(numbers)
 
     def write(tags: Sequence[str]) -> Iterator[str]:
-        written = list(lines)
-        for (number, cells), tag in zip(rows.items(), tags, strict=True):
-            row = [*cells[: places[-1]], tag, *cells[places[-1] + 1 :]] if places else [*cells, tag]
+        written, place = list(lines), places[-1] if places else len(columns)
+        for number, *row in zip(numbers, *columns[:place], tags, *columns[place + 1 :], strict=True):
             if separator in ",;":
                 row = ['"' + cell.replace('"', '""') + '"' if {separator, '"'} & {*cell} else cell for cell in row]
-            written[number - 1] = (separator if len(cells) > 1 else "\t").join(row)
+            written[number - 1] = (separator if len(columns) > 1 else "\t").join(row)
         yield "\n".join(written)
 
-    flat = [text or "_" for text in column(word)]
-    words: list[Sequence[str]] = [flat[first:end] for first, end in pairwise(edges)]
-    tags = _cut(respelled(column(places[-1])), words) if places else []
-    earlier = respelled(column(places[-2])) if places[-2:-1] == [at - 1 for at in places[-1:]] != [] else ()
+    def sentences(cells: Sequence[str]) -> list[Sequence[str]]:
+        return [cells[first:end] for first, end in pairwise(edges)]
+
+    words = sentences([text or "_" for text in columns[word]])
+    tags = sentences(respelled(columns[places[-1]])) if places else []
+    earlier = respelled(columns[places[-2]]) if len(places) > 1 and places[-2] + 1 == places[-1] else ()
     return _checked(Tagged(words, tags, [numbers[first] for first in edges[:-1]], write, earlier), name)
