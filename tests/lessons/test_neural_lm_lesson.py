@@ -39,6 +39,7 @@ def test_the_network_generalises_where_counts_cannot(example):
     run = run_of(example=example)
     found = run.result()
     assert run.explain(("seen", 2)).value == 0
+    assert ["borrows" in render(run.step(step).narration) for step in (1, 40)] == [False, True]
     assert found["probabilities"][2] > 10 * found["ngram_probabilities"][2]
     assert found["perplexity"] < found["ngram_perplexity"] / 2 < run.perplexity(0)
 

@@ -108,8 +108,10 @@ class Learner:
         for _ in backpropagate(loss):
             yield
         gradient = np.concatenate([gradient_of(weight).ravel() for weight in weights.values()])
-        norm, rate = clip(gradient, schedule.clip), schedule.learning_rate * schedule.share(number)
-        if not (abs(loss.data) < RUNAWAY and norm < math.inf and rate * min(norm, schedule.clip or norm) < RUNAWAY):
+        norm = clip(gradient, schedule.clip)
+        rate = schedule.learning_rate * schedule.share(number)
+        stride = rate * min(norm, schedule.clip or norm)
+        if not (abs(loss.data) < RUNAWAY and norm < math.inf and stride < RUNAWAY):
             raise Diverged(f"training diverged at update {number + 1}: lower the learning rate")
         yield from descend(state, gradient, number, rate, schedule)
         return Update(loss.data.item(), norm)

@@ -168,10 +168,16 @@ class TrainingRun(LiveRun, PredictionFacts):
             return say("tell.overfit", best=self.perplexity(best), updates=self.updates_done(best))
         ours, theirs = self.snapshot(index).chances[self.at], float(self.counted[self.at])
         seen = len(places_of(self.corpus, gram))
-        key = "seen" if seen else "generalises" if ours > CLEARLY * theirs else "unseen"
+        learned = ours > CLEARLY * max(theirs, self.snapshot(0).chances[self.at])  # more than its frequency gives
+        key = "seen" if seen else "generalises" if learned else "unseen"
         values = {"gram": self.phrase(gram), "word": self.words[gram[-1]], "context": self.phrase(gram[:-1])}
         return say(
-            f"tell.{key}", **values, ours=f"{ours:.2g}", theirs=f"{theirs:.2g}", seen=seen, rival=self.rival_name
+            f"tell.{key}",
+            **values,
+            ours=float(f"{ours:.2g}"),
+            theirs=float(f"{theirs:.2g}"),
+            seen=seen,
+            rival=self.rival_name,
         )
 
     def picture(self, index: int) -> Picture:
