@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_nlp.engines.neural import search
 from tui_nlp.engines.syntax.features import Features, features, legal_kinds
 from tui_nlp.engines.syntax.network import Floats, Parser, forward, log_softmax
 from tui_nlp.engines.syntax.transitions import BATCH_CELLS, Batch, Ints, apply, similar_lengths
@@ -37,33 +38,33 @@ def action_scores(parser: Parser, batch: Batch, words: Ints, tags: Ints) -> Floa
     return log_probabilities
 
 
+class Parses:
+    """Partial parses, as the hypotheses of a search: `width` rows for each sentence."""
+
+    def __init__(self, parser: Parser, batch: Batch, words: Ints, tags: Ints, width: int) -> None:
+        copies = np.arange(len(words)).repeat(width)
+        self.parser, self.width = parser, width
+        self.batch, self.words, self.tags = batch.take(copies), words[copies], tags[copies]
+
+    def growing(self) -> Ints:
+        return self.batch.rows
+
+    def next_scores(self) -> Floats:
+        return action_scores(self.parser, self.batch, self.words, self.tags)
+
+    def extend(self, rows: Ints, choices: Ints) -> None:
+        if self.width > 1:
+            self.batch = self.batch.take(rows)
+        taken = choices[self.batch.rows]
+        apply(self.batch, self.parser.actions.moves[taken], self.parser.actions.labels[taken])
+
+
 def beam_search(parser: Parser, batch: Batch, words: Ints, tags: Ints, width: int = 1) -> Iterator[Beam]:
     """Go on from each row of `batch`, keeping its `width` likeliest sequences of actions, until all have ended."""
-    sentences, count = np.arange(len(words))[:, None], len(parser.actions.kinds)
-    copies = sentences.repeat(width)
-    batch, words, tags = batch.take(copies), words[copies], tags[copies]
-    scores = np.full((len(sentences), width), -np.inf, np.float32)
+    parses, scores = Parses(parser, batch, words, tags, width), np.full((len(words), width), -np.inf, np.float32)
     scores[:, 0] = 0
-    while len(batch.rows):
-        extended = np.full((len(copies), count), -np.inf, np.float32)
-        extended[:, 0] = 0  # a finished hypothesis stays as it is
-        extended[batch.rows] = action_scores(parser, batch, words, tags)
-        candidates = (scores.reshape(-1, 1) + extended).reshape(len(sentences), -1)  # (sentences, width × actions)
-        best = _highest(candidates, width)
-        scores = candidates[sentences, best]
-        parents, actions = np.divmod(np.where(scores > -np.inf, best, best[:, :1]), count)
-        if width > 1:
-            batch = batch.take((sentences * width + parents).ravel())
-        taken = actions.ravel()[batch.rows]
-        apply(batch, parser.actions.moves[taken], parser.actions.labels[taken])
-        yield Beam(batch, parents, actions, scores)
-
-
-def _highest(values: Floats, count: int) -> Ints:
-    if count == 1:
-        return values.argmax(axis=1)[:, None]
-    found = np.sort(np.argpartition(-values, count - 1, axis=1)[:, :count], axis=1)
-    return np.take_along_axis(found, np.argsort(-np.take_along_axis(values, found, 1), axis=1, stable=True), 1)
+    for beam in search.beam_search(parses, scores, width):
+        yield Beam(parses.batch, *beam)
 
 
 def parsing(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
+from tui_nlp.engines.neural.search import beam_search as shared_search
 from tui_nlp.engines.syntax.search import action_scores, beam_search
 from tui_nlp.language import Text
 from tui_nlp.lessons.parse import network_facts, network_panels, panels, prose, say
@@ -133,7 +134,7 @@ class LearnedRun(ParseRun):
             return super().anchor(index)
         if found.width > 1 and not self.forced:
             search = lambda: list(beam_search(found.parser, found.batch(0), *found.encoded, found.width))  # noqa: E731
-            return Anchor(beam_search, "best", search, visit=max(index - 1, 0))
+            return Anchor(shared_search, "best", search, visit=max(index - 1, 0))
         at = max(index - 1, 0)
         return Anchor(
             action_scores, "log_probabilities", lambda: action_scores(found.parser, found.batch(at), *found.encoded)
