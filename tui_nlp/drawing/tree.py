@@ -10,6 +10,7 @@ from tui_nlp.drawing.tree_layout import Placing, sideways, upright
 from tui_nlp.steps.views import Role, Tree
 
 WIDEST_LABEL, WIDEST_GAP = 28, 3
+NARROWEST, WIDEST_KEPT = 30, 52  # a tree up to this wide stays upright at the cost of its neighbours
 LIGHT = (Role.MUTED, Role.PLAIN, Role.PENDING)
 
 
@@ -30,13 +31,13 @@ class TreeDrawer(Drawer[Tree]):
     def width(self) -> Want:
         whole = max(self.upright.width, self.view.width)
         most = self.view.width or upright(self.parents, self.widths, WIDEST_GAP).width
-        return Want.of(max(most, whole), min(whole, 24), min(whole, 76))
+        return Want.of(max(most, whole), whole if whole <= WIDEST_KEPT else NARROWEST, min(whole, 76))
 
     def height(self, width: int) -> Want:
         fits = self.upright.width <= width
         rows = self.upright.height if fits else self._on_side(width).height
         most = max(2 * rows - 1 if fits else rows, self.view.height)
-        return Want.of(most, min(rows, 4), min(max(rows, self.view.height), 13))
+        return Want.of(most, max(min(rows, 4), min(self.view.height, 7)), min(max(rows, self.view.height), 13))
 
     def draw(self, pen: Pen) -> None:
         if not self.branches:

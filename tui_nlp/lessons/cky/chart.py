@@ -26,7 +26,7 @@ def width_of(text: str) -> int:
 class ChartPanel:
     def __init__(self, facts: Facts, measure: int) -> None:
         self.facts, self.measure, self.forest = facts, measure, facts.forest
-        self.length = len(self.forest.words)
+        self.length, self.gap = len(self.forest.words), " " if measure == COUNT else ", "
 
     def _text(self, span: Span, symbol: str, value: Any) -> str:
         if (*span, symbol) in self.forest.struck:
@@ -51,15 +51,15 @@ class ChartPanel:
         rows = [[self._texts((i, j), j)[0] for j in range(i + 1, self.length + 1)] for i in range(self.length)]
         longest = max((width_of(text) for row in rows for cell in row for text in cell.values()), default=0)
         width = min(max(ROOM // max(self.length, 4) - 2, longest, NARROWEST - 2), WIDEST)
-        return width, [min(max(1, *(len(_wrapped(cell, width)) for cell in row)), MOST_LINES) for row in rows]
+        return width, [min(max(1, *(len(_wrapped(cell, width, self.gap)) for cell in row)), MOST_LINES) for row in rows]
 
     def _lines(self, span: Span, upto: int, role: Role, first: Collection[str]) -> list[Cell]:
         (width, heights), whole = self.shape, ("cell", self.measure, *span, upto)
         texts, count = self._texts(span, upto)
-        lines = _wrapped(texts, width)
+        lines = _wrapped(texts, width, self.gap)
         if len(lines) > heights[span[0]]:  # what does not fit is counted, and what this step uses comes first
             texts = self._texts(span, upto, first)[0]
-            lines = _wrapped(texts, width - 3)[: heights[span[0]]]
+            lines = _wrapped(texts, width - 3, self.gap)[: heights[span[0]]]
         left_out, cells = count - sum(map(len, lines)), []
         for line in lines:
             more = f" +{left_out}" if left_out and line is lines[-1] else ""
@@ -67,7 +67,7 @@ class ChartPanel:
             lit = role if not first or any(symbol in first for symbol in line) else Role.PLAIN
             if lit is Role.PLAIN and all((*span, symbol) in self.forest.struck for symbol in line):
                 lit = Role.MUTED
-            cells.append(Cell(" ".join(texts[symbol] for symbol in line) + more, lit, ref))
+            cells.append(Cell(self.gap.join(texts[symbol] for symbol in line) + more, lit, ref))
         return cells or [Cell("–", Role.MUTED if role is Role.PLAIN else role, whole)]
 
     def table(
@@ -101,11 +101,11 @@ class ChartPanel:
         return Table(title, columns, labels, rows, focus, width, "l", least_rows=min(len(lines), 8))
 
 
-def _wrapped(texts: Mapping[str, str], width: int) -> list[list[str]]:
+def _wrapped(texts: Mapping[str, str], width: int, gap: str) -> list[list[str]]:
     """The symbols of each line."""
     lines, used = list[list[str]](), width
     for symbol, text in texts.items():
-        used += 1 + width_of(text)
+        used += len(gap) + width_of(text)
         if used > width:
             lines.append([])
             used = width_of(text)

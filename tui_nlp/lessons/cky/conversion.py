@@ -11,7 +11,21 @@ from tui_nlp.language import Text, render
 from tui_nlp.lessons.cky import say
 from tui_nlp.lessons.cky.facts import Facts, short, spelled, written
 from tui_nlp.steps.step import Anchor, Step
-from tui_nlp.steps.views import Branch, Cell, Column, Extra, Lazy, Note, Role, Row, Table, Tree
+from tui_nlp.steps.views import (
+    Branch,
+    Cell,
+    Column,
+    Extra,
+    Lazy,
+    Note,
+    Picture,
+    Role,
+    Row,
+    Table,
+    TokenLine,
+    Tokens,
+    Tree,
+)
 
 MOST_CLASSES, MOST_WORDS_OF_CLASS = 60, 12
 
@@ -97,17 +111,28 @@ class Conversion:
             lines.append(Cell(f"{left} → {' | '.join(items + ['…'] * (len(kept) < len(found)))}"))
         return Note(say("title.lexicon"), lines[:MOST_CLASSES] + [Cell("…")] * (len(lines) > MOST_CLASSES), 46)
 
+    def _over_sentence(self, grammar: Picture) -> Picture:
+        cells = [Cell("0", Role.MUTED)]
+        for post, word in enumerate(self.facts.forest.words, 1):
+            cells += [Cell(word, tint=0), Cell(str(post), Role.MUTED)]
+        return Column(grammar, Tokens(say("title.posts"), [TokenLine(Cell(), cells)])) if cells[1:] else grammar
+
     def step(self, index: int) -> Step:
         anchor = Anchor(normal_form, "rules", self.call)
         if index == 0:
             count = len(self.last_change)
             narration = say("step.grammar", count=count) if count else say("step.already_normal")
             knobs = [self.facts.knob(number) for number in self.phrase_rules[:40] if self.grammar.weighted]
-            return Step(Row(self._given_rules(0), self.given_lexicon), narration, anchor=anchor, knobs=knobs)
+            return Step(
+                self._over_sentence(Row(self._given_rules(0), self.given_lexicon)),
+                narration,
+                anchor=anchor,
+                knobs=knobs,
+            )
         if index > len(self.changes):
             total = sum(map(len, self.normal.rules.values()))
             narration = say("step.normal", before=len(self.grammar.rules), after=total)
-            return Step(Row(self.normal_rules({}), self.normal_lexicon), narration, anchor=anchor)
+            return Step(self._over_sentence(Row(self.normal_rules({}), self.normal_lexicon)), narration, anchor=anchor)
         return self._change(index)
 
     def _change(self, index: int) -> Step:
@@ -130,7 +155,7 @@ class Conversion:
             anchor = Anchor(remove_units, "found", self.call, occurrence=1)
             if self.measure != COUNT:
                 formula = self.facts.rule(self.measure, old.left, *spelled(copies[0].right))
-        becomes = Table(say("title.becomes", rule=str(old)[:40]), (), (), rows, align="l", height=3)
+        becomes = Table(say("title.becomes", rule=str(old)[:40]), (), (), rows, align="l", height=4)
         if kind == "unit":
             before, after = _shape([old, Rule(below, copies[0].right)]), _shape(copies[:1])
         else:

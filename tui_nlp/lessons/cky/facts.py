@@ -138,10 +138,8 @@ class Facts:
     def way(self, measure: int, start: int, end: int, symbol: str, split: int, *symbols: str) -> Fact:
         ways = self.ways(measure, start, end, symbol, split)
         way = next(way for way in ways if way.split == split and spelled(way.right) == symbols)
-        ref, name = (
-            ("way", measure, start, end, symbol, split, *symbols),
-            say("name.way", rule=str(Rule(symbol, way.right))),
-        )
+        ref: Ref = ("way", measure, start, end, symbol, split, *symbols)
+        name = say("name.way", rule=str(Rule(symbol, way.right)))
         return Fact(ref, name, in_full(way.value), self._product(measure, start, end, way))
 
     def entry(self, measure: int, start: int, end: int, symbol: str, upto: int) -> Fact:

@@ -18,7 +18,7 @@ from tui_nlp.lessons.cky.conversion import Conversion
 from tui_nlp.lessons.cky.facts import MEASURE_NAMES, Facts, short, spelled
 from tui_nlp.steps.forks import Decision, Fork, Knob, Option
 from tui_nlp.steps.step import Anchor, Step
-from tui_nlp.steps.views import Bar, Bars, Branch, Cell, Column, Extra, Lazy, Role, Row, Tree
+from tui_nlp.steps.views import Bar, Bars, Branch, Cell, Column, Extra, Lazy, Ref, Role, Row, Tree
 
 MOST_OPTIONS, MOST_FAILURES = 8, 3
 MOST_WORDS_OPENED = 8  # of a phrase whose inner structure the side tree shows
@@ -32,7 +32,7 @@ def phrase(forest: Forest, start: int, end: int) -> str:
 
 def strikes(forest: Forest, entries: Iterable[Entry], step: int) -> Decision | None:
     """The choice of striking any of these entries from the chart, or of keeping them."""
-    options = []
+    options: list[Option] = []
     for entry in islice(entries, MOST_OPTIONS):
         struck, name = entry in forest.struck, f"{entry[2]}[{entry[0]},{entry[1]}]"
         for fate in ("strike", "keep") if struck or not options else ("strike",):
@@ -66,9 +66,9 @@ class Filling:
                 roles[half], symbols[half] = Role.READ, [str(way.right[side]) for way in fresh]
         shown = max(fresh, key=lambda way: way is not self._first(span, way.symbol), default=None)
         rules = self.conversion.normal_rules({Rule(way.symbol, way.right): Role.ACTIVE for way in fresh})
-        main = Column(self.chart.table(span, upto, roles, symbols), self._bars(span, split, found, bool(fresh)))
+        chart, bars = self.chart.table(span, upto, roles, symbols), self._bars(span, split, found, bool(fresh))
         return Step(
-            Row(main, Extra(Column(self._tree(span, split, shown), rules))),
+            Row(Column(chart, bars, Extra(self._tree(span, split, shown))), Extra(rules)),
             self._narration(span, split, built, shown),
             shown and self.facts.update(measure, *span, shown.symbol, split),
             self._anchor(span, split, shown),
@@ -122,7 +122,7 @@ class Filling:
             role, quiet = (Role.ACTIVE, Role.PLAIN) if way.split == split else (Role.MUTED, Role.MUTED)
             factors = self.facts.factors(measure, start, end, way)
             cells = [Cell(f.exact or f.value, quiet, f.ref) for f in factors]  # type: ignore[arg-type]
-            ref = ("way", measure, start, end, way.symbol, way.split, *spelled(way.right))
+            ref: Ref = ("way", measure, start, end, way.symbol, way.split, *spelled(way.right))
             cells += [*[Cell()] * (3 - len(cells)), Cell(short(way.value), role, ref)]
             rivals = [(other, other.value) for other in ways[way.symbol]]
             best = measure == BEST and len(rivals) > 1 and choose(rivals, 0, BEST)[0] is way
@@ -135,10 +135,10 @@ class Filling:
 
         title = f"[{start},{end}]  {phrase(forest, start, split)}"
         title += f"  +  {phrase(forest, split, end)}" * (split < end)
-        names = ("split", "chains" if measure == COUNT else "rule", "left", "right", "product")
+        names = ("split", "rule", "left", "right", "product")
         count, figure = len(found) + len(failed), 5 if measure == COUNT else 7
-        columns = ["", *(say(f"column.{name}") for name in names)]
-        return Bars(title, Lazy(count, bar), columns, 1, max(count - 1, 0), (18, 5, 6, figure, figure, 8), 3)
+        columns: list[Text] = ["", *(say(f"column.{name}") for name in names)]
+        return Bars(title, Lazy(count, bar), columns, None, max(count - 1, 0), (18, 5, 6, figure, figure, 8), 3)
 
     def _tree(self, span: Span, split: int, shown: Way | None) -> Tree:
         """The piece of tree that this split makes, in the symbols of the normal form."""
@@ -163,7 +163,7 @@ class Filling:
             way = choose([(way, way.value) for way in forest.ways(first, last, self.measure)[symbol]], 0, BEST)[0]
             here, (b, c) = len(branches) - 1, map(str, way.right)
             waiting += [(way.split, last, c, here), (first, way.split, b, here)]
-        return Tree(say("title.piece"), branches, width=48, height=13)
+        return Tree(say("title.piece"), branches, width=48, height=11)
 
     def _anchor(self, span: Span, split: int, shown: Way | None) -> Anchor:
         (start, end), forest, measure = span, self.forest, self.measure
@@ -175,7 +175,7 @@ class Filling:
             return Anchor(fill, "right", call, visit=earlier_splits)
         halves = self._halves(span, split)
         joined = [found[:3] for found in join(forest.normal, *halves, measure)]
-        visit = joined.index((shown.symbol, *shown.right))
+        visit = joined.index((shown.symbol, str(shown.right[0]), str(shown.right[1])))
         return Anchor(join, "value", lambda: list(join(forest.normal, *halves, measure)), visit)
 
     def _knobs(self, fresh: Sequence[Way], index: int) -> list[Knob]:

@@ -58,7 +58,8 @@ class BySymbol(Kind):
     def _items(self, raw: object, origin: Origin) -> str:
         if isinstance(raw, dict):
             return " ".join(f"{Words().show([word])} [{weight}]" for word, weight in raw.items())
-        return Words().show(Words().read(raw, origin))
+        items = Words().read(raw, origin)
+        return " ".join(item if WEIGHT.fullmatch(item) else Words().show([item]) for item in items)
 
     def write(self, value: Lists, folder: Path) -> object:
         return dict(value)

@@ -18,7 +18,7 @@ from tui_nlp.steps.forks import Decision, Knob
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Arc, Arcs, Branch, Cell, Column, Extra, Role, Row, Table, Tree
 
-MOST_KNOBS = 12
+MOST_KNOBS, TREE_ROWS = 12, 13
 
 
 class Readings:
@@ -42,7 +42,7 @@ class Readings:
             is_head = head_lines and head_words[place] == head_words[node.parent]
             line = Role.READ if is_head else Role.ACTIVE if node.parent in lit else Role.MUTED
             branches.append(Branch(cell, node.parent, line))
-        return Tree(title, branches, min(lit, default=0))
+        return Tree(title, branches, min(lit, default=0), height=TREE_ROWS)
 
     def _arcs(self, number: int) -> Arcs:
         found = self.dependencies(number)

@@ -36,7 +36,7 @@ class CkyRun(Run):
         self.filling, self.readings = Filling(self.facts, measure, self.conversion), Readings(self.facts, heads)
         self.verdict_step = self.filling.firsts[-1]
         self.featured = BEST_TREE if self.weighted and not shown.start else shown.start
-        self.heading = say("heading.weighted") if self.weighted else ""
+        self.heading = "PCFG" if self.weighted else ""
 
     def __len__(self) -> int:
         return self.verdict_step + 1 + (len(self.shown) + self.weighted + 1 if self.forest.count else 0)
@@ -108,6 +108,13 @@ class CkyRun(Run):
 
     def report(self) -> Report | None:
         return self.results.report() if self.results else None
+
+    def divergence(self, original: CkyRun) -> int | None:
+        """A changed probability first shows in the first cell that uses it."""
+        if self.facts.grammar == original.facts.grammar:
+            return None
+        now, then = self.forest.chart(self.measure), original.forest.chart(self.measure)
+        return next((self.filling.last_step_of(i, j) for i, j in self.filling.spans if now[i][j] != then[i][j]), None)
 
     def cost(self, original: CkyRun, index: int) -> Cost:
         now, then = self.forest, original.forest
