@@ -66,7 +66,7 @@ def test_the_defaults_learn_the_sms_file(tmp_path):
 
 
 def test_chinese_and_softmax_over_texts():
-    assert [result(text=text)["label"] for text in ("故事很精彩", "剧情 无聊")] == ["好评", "差评"]
+    assert [result(text=text)["label"] for text in ("故事很精彩", "故事 老套")] == ["好评", "差评"]
     assert result(training=TOPICS, text="hot tea")["label"] == "food"
 
 

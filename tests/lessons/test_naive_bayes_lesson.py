@@ -147,6 +147,11 @@ def test_a_slip_is_named_and_what_follows_from_it_is_credited():
     )
 
 
+def test_a_minus_sign_is_marked_as_a_label():
+    marks = [mark_work(problem_of("naive-bayes", answer={"label": label})) for label in "-+"]
+    assert [found.tally(Verdict.RIGHT) for found in marks] == [1, 0]
+
+
 async def test_ignoring_a_word_weakens_the_verdict():
     seat = Seat("naive-bayes")
     assert "2/34" in await seat.press("right right right right")

@@ -82,7 +82,25 @@ class Example:
         return self.fact(str(kind), *map(int, places))
 
     def term(self, kind: str, *places: int) -> Term:
+        """Scores, and what they are made of, are too many to work out the origin of each."""
+        ref = self.ref(kind, *places)
+        match kind, places:
+            case "x", (feature,):
+                return Term(float(self.x[feature]), "x" + subscript(feature + 1), ref)
+            case "weight", (row, feature):
+                value = self.model.bias[row] if feature == self.size else self.model.weights[row, feature]
+                return Term(float(value), self._parameter(row, feature), ref)
+            case "z", (row,):
+                return Term(float(self.z[0, row]), self._of("z", row), ref)
+            case "z_after", (row,):
+                return Term(float(self.z_after[0, row]), self._of("z′", row), ref)
+            case "chance", (label,):
+                return Term(self.chances[label], f"P({self.classes[label]} | x)", ref)
         return self.fact(kind, *places).term()
+
+    def _bare(self, kind: str, *places: int) -> Fact:
+        term = self.term(kind, *places)
+        return Fact(self.ref(kind, *places), term.name, term.value)
 
     def _of(self, symbol: str, row: int, feature: int | None = None) -> str:
         """w₂, or under softmax w₂(sport)."""
@@ -93,13 +111,11 @@ class Example:
         return self._of("b" + mark, row) if feature == self.size else self._of("w" + mark, row, feature)
 
     def _x(self, ref: Ref, feature: int) -> Fact:
-        return self.givens.origin(Fact(ref, "x" + subscript(feature + 1), float(self.x[feature])), "x", [feature])
+        return self.givens.origin(self._bare("x", feature), "x", [feature])
 
     def _weight(self, ref: Ref, row: int, feature: int) -> Fact:
-        if feature == self.size:
-            return self.givens.origin(Fact(ref, self._of("b", row), float(self.model.bias[row])), "bias", [row])
-        fact = Fact(ref, self._parameter(row, feature), float(self.model.weights[row, feature]))
-        return self.givens.origin(fact, "weight", [row, feature])
+        kind, places = ("bias", [row]) if feature == self.size else ("weight", [row, feature])
+        return self.givens.origin(self._bare("weight", row, feature), kind, places)
 
     def _y(self, ref: Ref, row: int) -> Fact:
         value = int(self.y == (1 if self.rows == 1 else row))
@@ -136,7 +152,7 @@ class Example:
         else:
             parts = self.products_of(row)
         expression = apply("+", *parts, self.term("weight", row, self.size))
-        return Fact(ref, self._of("z", row), float(self.z[0, row]), expression, "w · x + b")
+        return self._bare("z", row)._replace(expression=expression, rule="w · x + b")
 
     def chance_of(self, scores: Sequence[Expression], label: int) -> Expression:
         if self.rows == 1:
@@ -150,8 +166,8 @@ class Example:
         return self.chance_of([self.term(kind, row) for row in range(self.rows)], label)
 
     def _chance(self, ref: Ref, label: int) -> Fact:
-        name, rule = f"P({self.classes[label]} | x)", "" if self.rows == 1 else "softmax(z)"
-        return Fact(ref, name, self.chances[label], self._chance_from("z", label), rule)
+        rule = "" if self.rows == 1 else "softmax(z)"
+        return self._bare("chance", label)._replace(expression=self._chance_from("z", label), rule=rule)
 
     def loss(self, label: int, after: bool = False) -> float:
         return float(logistic.cross_entropy(self.z_after if after else self.z, np.array([label]))[0])
@@ -189,7 +205,7 @@ class Example:
 
     def _z_after(self, ref: Ref, row: int) -> Fact:
         expression = apply("+", *self.products_of(row, "moved"), self.term("moved", row, self.size))
-        return Fact(ref, self._of("z′", row), float(self.z_after[0, row]), expression, "w′ · x + b′")
+        return self._bare("z_after", row)._replace(expression=expression, rule="w′ · x + b′")
 
     def _chance_after(self, ref: Ref, label: int) -> Fact:
         value = float(logistic.probabilities(self.z_after)[0, label])

@@ -20,9 +20,9 @@ SYMBOLS = {"weight": "w", "gradient": "∂L/∂w", "moved": "w′", "z": "z", "c
 def figure(example: Example, kind: str, *places: int, role: Role = Role.PLAIN) -> Cell:
     if role is Role.PENDING:
         return Cell("", role)
-    fact = example.fact(kind, *places)
-    assert isinstance(fact.value, int | float)
-    return Cell(format_number(fact.value, 3), role, fact.ref)
+    term = example.term(kind, *places)
+    assert isinstance(term.value, int | float)
+    return Cell(format_number(term.value, 3), role, term.ref)
 
 
 def _name(example: Example, feature: int) -> Text:

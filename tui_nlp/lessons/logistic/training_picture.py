@@ -153,7 +153,7 @@ def examples(learned: Learned, trainer: Trainer, step: int) -> Tokens:
 
     focus = next((at for at, number in enumerate(watched) if number in lit), 0)
     lines = Lazy(len(watched), line)
-    return Tokens(say("panel.examples"), lines, focus, width=30, height=4, most_width=70, most_height=len(lines))
+    return Tokens(say("panel.examples"), lines, focus, width=30, height=4, most_width=130, most_height=len(lines))
 
 
 def training(learned: Learned, trainer: Trainer, step: int) -> Picture:
@@ -162,7 +162,7 @@ def training(learned: Learned, trainer: Trainer, step: int) -> Picture:
         lit = {
             feature for number in _lit(trainer, step) for feature in data.documents.span(number, number + 1).features
         }
-        return Row(weights(learned, step, lit), Column(curve, Extra(examples(learned, trainer, step))))
+        return Column(Row(weights(learned, step, lit), curve), Extra(examples(learned, trainer, step)))
     if data.x.shape[1] != 2:
         return Row(weights(learned, step, set()), curve)
     bars = weights(learned, step, set())

@@ -10,7 +10,7 @@ from tui_nlp.lessons.naive_bayes import say
 from tui_nlp.lessons.naive_bayes.weighing import Weighing
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Picture, Ref, Role, Row, Table, TokenLine, Tokens
 
-LONGEST_FRACTION = 7  # characters; beyond it a decimal is easier to read
+LONGEST_FRACTION = 6  # characters; beyond it a decimal is easier to read
 SHOWN_WORDS = 40  # of a training line
 
 
