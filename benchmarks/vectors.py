@@ -1,7 +1,6 @@
 """Tf-idf search and PPMI neighbours beside scikit-learn and scipy."""
 
 import gzip
-import json
 import sys
 import tempfile
 import time
@@ -58,30 +57,28 @@ def ours(method: str, text: str, word: str) -> list[int]:
 
 
 def main() -> None:
-    from sklearn import __version__
-
-    peer = {"__name__": "peer"}
-    exec(PEER, peer)  # the same code serves as the script
     large = gzip.decompress(corpus("text/english-3m.txt.gz").read_bytes()).decode()
     texts = {
         "sms-spam": corpus("classify/sms-spam.tsv").read_text("utf-8"),
         "a tenth of english-3m": large[: len(large) // 10],
         "english-3m": large,
     }
-    print(f"scikit-learn {__version__}; CPU time from text to the best matches")
-    with tempfile.TemporaryDirectory() as folder:
+    cases = [(name, *job) for name in texts for job in (("tf-idf", "search"), ("ppmi", "neighbour"))]
+    with tempfile.TemporaryDirectory() as folder:  # first, since a child's peak memory starts from its parent's
         path = Path(folder) / "text.txt"
-        for name, text in texts.items():
-            path.write_text(text, "utf-8")
-            for method, job in (("tf-idf", "search"), ("ppmi", "neighbour")):
-                theirs = seconds(partial(peer[job], text.split("\n"), "house"), 2, CPU)
-                report(f"{method}, {name}", seconds(partial(ours, method, text, "house"), 2, CPU), "peer", theirs, 2)
-                options = ("--train", path, "--method", method, "--text", "house", "--result")
-                command = whole_command(*TUI_NLP, "vectors", *options)
-                script = whole_command(sys.executable, "-c", PEER, job, path, "house")
-                report("  the whole command", command.cpu_seconds, "peer", script.cpu_seconds, 2)
-                nearest = json.loads(command.output)["nearest"]
-                print(f"  {command.megabytes:.0f} MB against {script.megabytes:.0f} MB; nearest: {nearest}")
+        for name, method, job in cases:
+            path.write_text(texts[name], "utf-8")
+            options = ("--train", path, "--method", method, "--text", "house", "--result")
+            command = whole_command(*TUI_NLP, "vectors", *options)
+            script = whole_command(sys.executable, "-c", PEER, job, path, "house")
+            report(f"{method}, {name}, the whole command", command.cpu_seconds, "scikit-learn", script.cpu_seconds, 2)
+            print(f"  {command.megabytes:.0f} MB against {script.megabytes:.0f} MB")
+    peer = {"__name__": "peer"}
+    exec(PEER, peer)  # the same code as the script's
+    for name, method, job in cases:
+        theirs = seconds(partial(peer[job], texts[name].split("\n"), "house"), 2, CPU)
+        mine = seconds(partial(ours, method, texts[name], "house"), 2, CPU)
+        report(f"{method}, {name}, from text to matches", mine, "scikit-learn", theirs, 2)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def whole(value: float) -> float:
 
 
 def log10(operand: Expression) -> Expression:
-    return apply("ln", operand) / apply("ln", 10)
+    return apply("log₁₀", operand)
 
 
 class Facts:
