@@ -68,13 +68,13 @@ def train(
     forced: Mapping[int, tuple[str, str]] | None = None,
 ) -> History:
     """Learn up to `merges` merges. `forced` names the pairs to take at some steps, counted from 1."""
-    words, frequencies, scheme = _checked(word_counts, merges, scheme)
+    words, frequencies, scheme = checked_words(word_counts, merges, scheme)
     spelling = spell(words, alphabet_of(words, scheme), scheme)
     pairs = Pairs(spelling, frequencies)
     ranking, characters = Ranking(pairs, scheme.convention), 0
     for step in range(1, merges + 1):
         if forced and step in forced:
-            best: int | None = _find(pairs, forced[step], step)
+            best: int | None = find_pair(pairs, forced[step], step)
         else:
             best = ranking.pop()  # the most frequent pair
         if best is None or characters > MOST_CHARACTERS:
@@ -91,7 +91,7 @@ def tokenizer_of(history: History) -> Tokenizer:
 
 def replay(tokenizer: Tokenizer, text: str) -> Replay:
     """Cut new text: of the merges that apply, always make the one learned first. Counts play no part."""
-    words, order = _number_words(text)
+    words, order = number_words(text)
     frequencies = np.bincount(order, minlength=len(words))
     spelling = spell(words, tokenizer.alphabet, tokenizer.scheme)
     pairs = Pairs(spelling, frequencies)
@@ -118,18 +118,24 @@ def encode(tokenizer: Tokenizer, text: str) -> NDArray[np.int32]:
     id_of = np.array([ids.get(token, len(ids) - 1) for token in history.tokens], np.int32)
     cut = history.cut(len(history), 0, len(history.words))
     first = np.searchsorted(cut.starts, history.starts)  # (distinct words + 1,) where each begins in `cut`
+    return in_text_order(id_of[cut.tokens], first, order)
+
+
+def in_text_order(ids: NDArray[np.int32], first: NDArray[np.intp], order: NDArray[np.int32]) -> NDArray[np.int32]:
+    """The ids of each distinct word, which begin at `first`, laid out as the words stand in the text."""
     sizes = np.diff(first)[order]  # (words,)
     shifts = first[order] - (sizes.cumsum() - sizes)
-    return id_of[cut.tokens][np.repeat(shifts, sizes) + np.arange(sizes.sum())]
+    return ids[np.repeat(shifts, sizes) + np.arange(sizes.sum())]
 
 
-def _number_words(text: str) -> tuple[list[str], NDArray[np.int32]]:
+def number_words(text: str) -> tuple[list[str], NDArray[np.int32]]:
+    """The distinct words, and the text as their numbers."""
     numbers: dict[str, int] = defaultdict(count().__next__)
     order = np.fromiter(map(numbers.__getitem__, chain.from_iterable(words_in(text))), np.int32)
     return list(numbers), order
 
 
-def _find(pairs: Pairs, parts: tuple[str, str], step: int) -> int:
+def find_pair(pairs: Pairs, parts: tuple[str, str], step: int) -> int:
     """The number of a forced pair."""
     if parts[0] in pairs.tokens and parts[1] in pairs.tokens:
         left, right = map(pairs.tokens.index, parts)
@@ -139,7 +145,7 @@ def _find(pairs: Pairs, parts: tuple[str, str], step: int) -> int:
     raise NoSuchPair(step)
 
 
-def _checked(
+def checked_words(
     word_counts: Mapping[str, int], merges: int, scheme: Scheme
 ) -> tuple[list[str], NDArray[np.int64], Scheme]:
     words, scheme = list(word_counts), scheme.checked()

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_nlp.engines.words.bpe_pairs import Pairs
-from tui_nlp.engines.words.bpe_symbols import Scheme, Spelling
+from tui_nlp.engines.words.bpe_symbols import Scheme, Spelling, count_symbols
 
 NEVER = 2**31 - 1
 
@@ -65,6 +65,15 @@ class History:
         np.add.at(saved, self.closed[closes], weights[closes])
         return (weights.sum() - saved.cumsum()).tolist()
 
+    @cached_property
+    def sides(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The left and the right token of every pair."""
+        return np.array(self.left), np.array(self.right)
+
+    @cached_property
+    def symbol_counts(self) -> NDArray[np.int64]:
+        return count_symbols(Spelling(self.tokens[: self.base], self.symbols, self.starts), self.frequencies)
+
     def cut(self, step: int, first: int, last: int | None = None) -> Cut:
         """The tokens of word `first`, or of the words from `first` up to `last`."""
         span = slice(self.starts[first], self.starts[first + 1 if last is None else last])
@@ -87,7 +96,7 @@ class History:
         present = counts.nonzero()[0]
         if len(present) > most:
             present = present[counts[present] >= np.sort(counts[present])[-most]]
-        tie = self._tie_keys(present, step)
+        tie = self.tie_keys(present, step)
         if len(present) > 2 * most:  # thousands may be tied for the last places
             last = counts[present] == counts[present].min()
             keep = ~last | (tie <= np.partition(tie[last], most)[most])
@@ -115,7 +124,7 @@ class History:
             later = later[parents >= self._known[step]]
         return held
 
-    def _tie_keys(self, pairs: NDArray[np.intp], step: int) -> NDArray[np.integer]:
+    def tie_keys(self, pairs: NDArray[np.intp], step: int) -> NDArray[np.integer]:
         """`tie_rule`, for many pairs at once and at any step."""
         if self.scheme.convention != "textbook":
             return self._fixed_tie_keys[pairs]
@@ -131,4 +140,4 @@ class History:
         place = np.arange(len(self.tokens))
         if self.scheme.convention == "subword-nmt":
             place = np.argsort(sorted(place.tolist(), key=self.tokens.__getitem__, reverse=True))
-        return place[np.array(self.left)] * len(place) + place[np.array(self.right)]
+        return place[self.sides[0]] * len(place) + place[self.sides[1]]

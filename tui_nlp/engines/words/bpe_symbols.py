@@ -103,3 +103,10 @@ def spell(words: Sequence[str], alphabet: Sequence[str], scheme: Scheme) -> Spel
     elif scheme.convention == "subword-nmt":
         symbols[ends - 1] = look_up(letters[ends - 1], scheme.marker)
     return Spelling(list(ids), symbols, np.concatenate([[0], ends]))
+
+
+def count_symbols(spelling: Spelling, frequencies: NDArray[np.int64]) -> NDArray[np.int64]:
+    """How often each starting symbol occurs in the corpus."""
+    counts = np.zeros(len(spelling.tokens), np.int64)
+    np.add.at(counts, spelling.symbols, frequencies.repeat(np.diff(spelling.starts)))
+    return counts

@@ -13,6 +13,7 @@ from tui_nlp.language import Catalog
 say = Catalog(__name__)
 
 WORD_END = r"(?<=\S)(?=\s|\z)"
+WHITESPACE = {"type": "WhitespaceSplit"}
 BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
 UNSUPPORTED = ("dropout", "continuing_subword_prefix", "fuse_unk", "byte_fallback", "ignore_merges")
 
@@ -32,6 +33,10 @@ def write_tokenizer(tokenizer: Tokenizer) -> str:
         "vocab": {token: number for number, token in enumerate(vocabulary)},
         "merges": tokenizer.merges,
     }
+    return file_of(model, normalizer, pre_tokenizer, _decoder(scheme))
+
+
+def file_of(model: object, normalizer: object, pre_tokenizer: object, decoder: object) -> str:
     file = {
         "version": "1.0",
         "truncation": None,
@@ -40,7 +45,7 @@ def write_tokenizer(tokenizer: Tokenizer) -> str:
         "normalizer": normalizer,
         "pre_tokenizer": pre_tokenizer,
         "post_processor": None,
-        "decoder": _decoder(scheme),
+        "decoder": decoder,
         "model": model,
     }
     return json.dumps(file, ensure_ascii=False) + "\n"
@@ -52,8 +57,7 @@ def _pipeline(scheme: Scheme) -> tuple[object, object, str | None]:
     The format knows only a marker fused to the last character. For a marker of its own, the normalizer adds the
     marker's first character to every word, and the rest is fused to that: `<` and `/w>` make the one symbol `</w>`.
     """
-    split: dict[str, object] = {"type": "WhitespaceSplit"}
-    pre_tokenizer = {"type": "Sequence", "pretokenizers": [split, BYTE_LEVEL]} if scheme.bytes else split
+    pre_tokenizer = {"type": "Sequence", "pretokenizers": [WHITESPACE, BYTE_LEVEL]} if scheme.bytes else WHITESPACE
     if scheme.convention != "textbook":
         return None, pre_tokenizer, scheme.marker or None
     normalizer = {"type": "Replace", "pattern": {"Regex": WORD_END}, "content": scheme.marker[0]}
@@ -71,14 +75,18 @@ def _decoder(scheme: Scheme) -> object:
     return {"type": "Sequence", "decoders": [BYTE_LEVEL, spaces, last]}
 
 
-def read_tokenizer(text: str, name: str) -> Tokenizer:
-    """A file that cuts text as one of our conventions does. Any other is refused: it would give other tokens."""
+def parsed(text: str, name: str) -> Any:
     try:
-        file = json.loads(text)
+        return json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(say("not_json", file=name, line=error.lineno)) from None
     except (ValueError, RecursionError):
         raise InputError(say("damaged", file=name)) from None
+
+
+def read_tokenizer(text: str, name: str) -> Tokenizer:
+    """A file that cuts text as one of our conventions does. Any other is refused: it would give other tokens."""
+    file = parsed(text, name)
     try:
         scheme, model = _scheme(file, name), file["model"]
         merges = tuple(_parts(merge) for merge in model["merges"])
