@@ -162,6 +162,14 @@ def test_a_swap_is_named_and_f_follows_through():
     assert mark_work(problem_of("f1", **given, answer={"f1": 0.5})).slip == "arithmetic-mean"
 
 
+def test_labels_typed_unevenly_are_one_class():
+    assert result(gold="spam spam ham café", predicted="Spam. ｓｐａｍ HAM cafe\u0301")["accuracy"] == 1
+
+
+async def test_the_mode_key_keeps_the_step():
+    assert "step 7 of 7" in await Seat("f1", example="opens-inside").press("m")
+
+
 async def test_keys():
     seat = Seat("f1")
     assert "“offer” is spam, but the system says ham" in await seat.press("right right right")

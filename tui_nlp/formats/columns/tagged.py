@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -60,8 +61,13 @@ def respelled(tags: Sequence[str]) -> Sequence[str]:
         types = {tag[2:].casefold(): tag[2:] for tag, _ in reversed(counts.most_common())}
         new = {tag: tag[:2].upper() + types[tag[2:].casefold()] for tag in counts}
     else:
-        new = {tag: spellings.setdefault(tag.casefold(), tag) for tag, _ in counts.most_common()}
+        new = {tag: spellings.setdefault(_folded(tag), tag) for tag, _ in counts.most_common()}
     return tags if all(old == tag for old, tag in new.items()) else [new[tag] for tag in tags]
+
+
+def _folded(label: str) -> str:
+    """Without what typing adds by accident: letter case, full width and a full stop."""
+    return normalize("NFKC", label).casefold().rstrip(".。") or label
 
 
 def _cut(items: Sequence[str], sentences: Sequence[Sequence[str]]) -> list[Sequence[str]]:
@@ -155,7 +161,8 @@ def _places(grid: Grid) -> tuple[int, list[int]]:
         headings = [column[top].casefold() for column in grid.columns]
         named = [at for names in (POS_HEADINGS, TAG_HEADINGS) for at, cell in enumerate(headings) if cell in names]
         if named and (word := [at for at, cell in enumerate(headings) if cell in WORD_HEADINGS]):
-            for column in (grid.numbers, *grid.columns):
+            del grid.numbers[: top + 1]
+            for column in grid.columns:
                 del column[: top + 1]
             return word[-1], named[-1:]
     distinct = [set(column[:SAMPLE]) for column in grid.columns]

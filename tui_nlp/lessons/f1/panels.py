@@ -130,8 +130,8 @@ class Panels:
         wide = size <= 5
 
         def row(fold: int) -> list[Cell]:
-            test = Cell(say("fold.test") if wide else "■", Role.ACTIVE if fold == held else Role.PLAIN)
-            train = Cell(say("fold.train") if wide else "□", Role.READ if fold == held else Role.MUTED)
+            test = Cell(say("fold.test") if wide else "█", Role.ACTIVE if fold == held else Role.PLAIN)
+            train = Cell(say("fold.train") if wide else "░", Role.READ if fold == held else Role.MUTED)
             score = shown(self.facts.fold(fold)) if fold < done else PENDING
             return [score, *(test if other == fold else train for other in range(size))]
 
