@@ -35,8 +35,8 @@ class BarsDrawer(Drawer[Bars]):
         return Want(text + 4, text + (18 if self.view.sides else 10), text + self.longest)
 
     def height(self, width: int) -> Want:
-        heading = bool(self.view.columns)
-        return Want.of((self.view.height or len(self.view.bars)) + heading, 2 + heading, 5 + heading)
+        heading, wanted = bool(self.view.columns), 12 if self.view.sides else 5  # a balance needs both its sides seen
+        return Want.of((self.view.height or len(self.view.bars)) + heading, 2 + heading, wanted + heading)
 
     def draw(self, pen: Pen) -> None:
         view, top, x = self.view, int(bool(self.view.columns)), 0
