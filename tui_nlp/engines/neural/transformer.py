@@ -124,6 +124,13 @@ def feed_forward(weights: Weights, name: str, x: Tensor, activation: str) -> tup
     return hidden, change
 
 
+def residual(weights: Weights, name: str, stream: Tensor, change: Tensor, config: Config) -> tuple[Tensor, Tensor]:
+    """A sublayer adds to the stream and never replaces it, which leaves the gradient a straight way back."""
+    total = stream + change
+    output = normalise(weights, f"{name}.norm", total, config) if config.norm == "post" else total
+    return total, output
+
+
 def block(weights: Weights, name: str, x: Tensor, config: Config, context: Context = NOTHING_MORE) -> Block:
     """Attention moves information between tokens, and the feed-forward layers work on it. Each adds to the stream."""
     if config.norm not in ("pre", "post") or config.activation not in FEED_FORWARD_ACTIVATIONS:
@@ -133,9 +140,8 @@ def block(weights: Weights, name: str, x: Tensor, config: Config, context: Conte
         return normalise(weights, f"{name}.{part}.norm", stream, config) if config.norm == "pre" else stream
 
     def leave(part: str, stream: Tensor, read: Tensor, change: Tensor) -> Sublayer:
-        total = stream + dropout(change, config.dropout, context.random)
-        output = normalise(weights, f"{name}.{part}.norm", total, config) if config.norm == "post" else total
-        return Sublayer(read, change, total, output)
+        kept = dropout(change, config.dropout, context.random)
+        return Sublayer(read, change, *residual(weights, f"{name}.{part}", stream, kept, config))
 
     read = enter("attention", x)
     attention = multi_head(weights, f"{name}.attention", read, config.heads, context._replace(memory=None))

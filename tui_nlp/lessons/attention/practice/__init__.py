@@ -1,0 +1,5 @@
+"""Practice on attention."""
+
+from tui_nlp.language import Catalog
+
+say = Catalog(__name__)
