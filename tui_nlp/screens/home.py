@@ -103,7 +103,7 @@ class Home(Page):
 
     def twin(self) -> Self:
         twin = copy.copy(self)
-        twin.outline, twin.shows_trouble = copy.copy(self.outline), False
+        twin._outline, twin.latest, twin.shows_trouble = copy.copy(self.outline), None, False
         return twin
 
     def draw(self, pen: Pen) -> None:
