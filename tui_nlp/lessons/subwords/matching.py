@@ -69,7 +69,7 @@ class Matching:
             cells += [
                 Cell(short(word[start:], 30), Role.WRONG),
                 Cell("→", Role.MUTED),
-                chip(self.vocabulary.unknown, Role.ACTIVE),
+                chip(self.vocabulary.unknown),
             ]
         return Tokens(say("view.cutting", word=short(word, 30)), [TokenLine(Cell(), cells, turn)], width=76)
 

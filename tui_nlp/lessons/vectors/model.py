@@ -197,6 +197,6 @@ class Model:
         common = highest(np.sum([self.row("counts", vector) for vector in vectors], axis=0), room)
         own = [self.keywords(vector, room) for vector in vectors]
         telling = [words[rank] for rank in range(room) for words in own if rank < len(words)]
-        matching = [dimension for dimension in highest(shared, room // 2) if shared[dimension] > 0]
+        matching = [dimension for dimension in highest(shared, room // 4) if shared[dimension] > 0]
         wanted = [*common[:2], *list(dict.fromkeys(query.terms))[: room // 2], *matching, *telling, *common]
         return vectors, sorted(list(dict.fromkeys(wanted))[:room])

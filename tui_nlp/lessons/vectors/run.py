@@ -70,7 +70,7 @@ class VectorsRun(Run):
 
     def _beside(self, main: Picture, detail: Picture, extra: Picture | None = None) -> Picture:
         more = [Extra(extra)] if extra else []
-        return Column(Row(main, detail), *more) if self.pictures.is_tall else Column(main, detail, *more)
+        return Column(Row(main, detail), *more) if self.pictures.is_tall else Row(Column(main, detail), *more)
 
     def _knobs(self, index: int, vector: int, dimensions: Sequence[int]) -> list[Knob]:
         knobs = [knob for word in dimensions[:6] if (knob := self.facts.count_knob(vector, word, index))]

@@ -71,7 +71,8 @@ def _ppmi(run: VectorsRun, steps: Mapping[Any, int]) -> Iterator[Sum]:
 def _counts(run: VectorsRun, known: int) -> Picture:
     """The counts with each df, the first so many idfs, and N."""
     table = run.pictures.counts(margins=known)
-    return table._replace(title=say("counts", size=run.space.size, tf=TF_RULES[run.recipe.tf]))
+    rules = {"tf": TF_RULES[run.recipe.tf], "idf": IDF_RULES[run.recipe.idf]}
+    return table._replace(title=say("counts", size=run.space.size, **rules))
 
 
 def _cosine(run: VectorsRun, other: int, steps: Mapping[Any, int]) -> Sum:
