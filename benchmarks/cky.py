@@ -13,7 +13,6 @@ from pathlib import Path
 
 from benchmarks.measure import TUI_NLP, corpus, report, seconds, whole_command
 from tui_nlp.engines.syntax.forest import Forest
-from tui_nlp.engines.syntax.grammar import brackets
 from tui_nlp.engines.syntax.normal_form import BEST, NormalForm, normal_form
 from tui_nlp.formats.grammar import grammar_of, read_rules
 
@@ -73,7 +72,7 @@ def converted(rules: str) -> NormalForm:
 
 def best(rules: str, sentences: Sentences) -> list[float]:
     normal = converted(rules)
-    forests = [Forest(normal, words) for words in sentences]
+    forests = (Forest(normal, words) for words in sentences)
     return [float(forest.value(BEST)) for forest in forests if forest.best_tree()]
 
 
@@ -86,8 +85,8 @@ def best_by_nltk(rules: str, sentences: Sentences, found: list[float]) -> None:
 
 def every_tree(rules: str, sentences: Sentences) -> int:
     normal = converted(rules)
-    forests = [Forest(normal, words) for words in sentences]
-    return len([brackets(forest.tree(number)) for forest in forests for number in range(forest.count)])
+    forests = (Forest(normal, words) for words in sentences)
+    return sum(len(forest.bracketed(range(forest.count))) for forest in forests)
 
 
 def every_tree_by_nltk(rules: str, sentences: Sentences) -> int:
@@ -128,7 +127,7 @@ def growth() -> None:
 def main() -> None:
     sentences = attachment_sentences(300)
     assert every_tree(ATTACHMENTS, sentences[:20]) == every_tree_by_nltk(ATTACHMENTS, sentences[:20])
-    ours, peer = (cpu_seconds(partial(job, ATTACHMENTS, sentences), 1) for job in (every_tree, every_tree_by_nltk))
+    ours, peer = (cpu_seconds(partial(job, ATTACHMENTS, sentences)) for job in (every_tree, every_tree_by_nltk))
     report("CKY every tree, engine, 300 sentences", ours, "nltk", peer, 2)
     compare("300 sentences", ATTACHMENTS, sentences)
     compare("treebank grammar", *treebank_job())

@@ -45,7 +45,9 @@ def test_trees_and_probabilities_are_those_of_nltk():
         if forest.count > 150 or not set(words) <= set(forest.normal.by_word):
             continue
         theirs = list(nltk.ChartParser(peer).parse(words))
-        assert sorted(brackets(forest.tree(n)) for n in range(forest.count)) == sorted(map(flat, theirs)), rules
+        ours = [brackets(forest.tree(number)) for number in range(forest.count)]
+        assert sorted(ours) == sorted(map(flat, theirs)), rules
+        assert forest.bracketed(range(forest.count)) == ours
         if not theirs:
             continue
         given = {(rule.lhs(), rule.rhs()): rule.prob() for rule in peer.productions()}

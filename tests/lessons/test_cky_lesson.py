@@ -148,7 +148,8 @@ def test_markup_stays_text_in_every_export():
     written = {form: "".join(export(Document(problem, run, [len(run) - 2], Look()), form)) for form in SUFFIXES}
     assert all(word.replace("\x1b", "␛") in written["text"] for word in words)
     assert not any("\x1b" in text for text in written.values())
-    assert "&lt;b&gt;" in written["html"]
+    assert written["html"].count("<b>") == 1  # the page's own heading
+    assert r"\u003cb" in written["html"]
     assert r"50\%" in written["latex"]
 
 

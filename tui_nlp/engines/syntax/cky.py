@@ -55,13 +55,15 @@ def fill(
             cell |= {a: weights[measure] for a, weights in normal.by_word.get(words[start], {}).items()}
         for split in range(start + 1, end):
             left, right = chart[start][split], chart[split][end]
-            for a, _, _, value in join(normal, left, right, measure) if left and right else ():
+            if not (left and right):
+                continue
+            for a, _, _, value in join(normal, left, right, measure):
                 cell[a] = combine(cell[a], value) if a in cell else value
                 budget -= 1
             if (budget := budget - len(left)) < 0:
                 raise TooLargeError("the chart takes more work than the budget allows")
-        for a in [a for a in cell if (start, end, a) in struck] if struck else ():
-            del cell[a]
+        if struck:
+            chart[start][end] = {a: value for a, value in cell.items() if (start, end, a) not in struck}
     return chart
 
 
@@ -73,5 +75,6 @@ def ways(normal: NormalForm, words: Sequence[str], chart: Chart, start: int, end
     return [
         Way(a, split, (b, c), value)
         for split in range(start + 1, end)
+        if chart[start][split] and chart[split][end]
         for a, b, c, value in join(normal, chart[start][split], chart[split][end], measure)
     ]

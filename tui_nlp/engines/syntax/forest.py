@@ -12,6 +12,7 @@ from tui_nlp.engines.syntax.grammar import Constituent, Parse, Right, Rule, Word
 from tui_nlp.engines.syntax.normal_form import BEST, COUNT, TOTAL, NormalForm, weights_of
 
 Option = TypeVar("Option")
+Phrase = tuple[int, int, str, int]  # start, end, symbol, and which of its trees
 TIE = 1 - Decimal("1e-20")  # products of the same factors may differ in their last digit
 
 
@@ -25,6 +26,7 @@ class Forest:
             raise ValueError("words must be a list of words, not one string")
         self.normal, self.words, self.struck, self.budget = normal, words, struck, budget
         self._charts: dict[int, Chart] = {}
+        self._chains: dict[tuple[str, Right, int, int], list[Rule]] = {}
         self._ways: dict[tuple[int, int, int], dict[str, list[Way]]] = {}
 
     def chart(self, measure: int = COUNT) -> Chart:
@@ -56,44 +58,69 @@ class Forest:
 
     def tree(self, number: int) -> Parse:
         """Tree `number`, from 0. The counts say which way it takes at each cell, so no other tree is built."""
-        if not 0 <= number < self.count:
-            raise ValueError(f"the sentence has {self.count} trees, numbered from 0")
-        return self._read(COUNT, number)
+        return self._read(self._root(number), COUNT)
+
+    def bracketed(self, numbers: Iterable[int]) -> list[str]:
+        """Many trees, as `brackets` writes them. A phrase that several share is written once."""
+        written: dict[Phrase, str] = {}
+
+        def write(phrase: Phrase) -> str:
+            if phrase not in written:
+                rules, halves = self.expand(phrase, COUNT)
+                text = f"{write(halves[0])} {write(halves[1])}" if halves else self.words[phrase[0]]
+                for rule in reversed(rules):
+                    text = f"({rule.left} {text})"
+                written[phrase] = text
+            return written[phrase]
+
+        return [write(self._root(number)) for number in numbers]
 
     def best_tree(self) -> Parse:
         """The most probable tree. A tie goes to the leftmost split."""
         if not self.words or self.normal.grammar.start not in self.chart(BEST)[0][-1]:
             raise ValueError("the sentence has no tree")
-        return self._read(BEST, 0)
+        return self._read((0, len(self.words), self.normal.grammar.start, 0), BEST)
 
-    def _read(self, measure: int, number: int) -> Parse:
-        tree, chart = list[Constituent](), self.chart(measure)
-        waiting = [(0, len(self.words), self.normal.grammar.start, -1, number)]
+    def _root(self, number: int) -> Phrase:
+        if not 0 <= number < self.count:
+            raise ValueError(f"the sentence has {self.count} trees, numbered from 0")
+        return 0, len(self.words), self.normal.grammar.start, number
+
+    def _read(self, root: Phrase, measure: int) -> Parse:
+        tree, waiting = list[Constituent](), [(root, -1)]
         while waiting:
-            start, end, symbol, parent, number = waiting.pop()
-            way, number = choose(((way, way.value) for way in self.ways(start, end, measure)[symbol]), number, measure)
-            number, chain = divmod(number, self.normal.rules[symbol][way.right][COUNT])
-            for rule in self._chain(symbol, way.right, chain, measure):
-                if rule.left not in self.normal.added:
-                    tree.append(Constituent(rule.left, parent, start, end, rule.probability))
-                    parent = len(tree) - 1
-            if isinstance(way.right[0], Word):
-                tree.append(Constituent(way.right[0], parent, start, end))
-            else:
-                b, c = map(str, way.right)
-                first, second = divmod(number, chart[way.split][end][c]) if measure == COUNT else (0, 0)
-                waiting += [(way.split, end, c, parent, second), (start, way.split, b, parent, first)]
+            phrase, parent = waiting.pop()
+            (start, end, _, _), (rules, halves) = phrase, self.expand(phrase, measure)
+            for rule in rules:
+                tree.append(Constituent(rule.left, parent, start, end, rule.probability))
+                parent = len(tree) - 1
+            if not halves:
+                tree.append(Constituent(Word(self.words[start]), parent, start, end))
+            waiting += [(half, parent) for half in reversed(halves)]
         return tree
+
+    def expand(self, phrase: Phrase, measure: int) -> tuple[list[Rule], tuple[Phrase, ...]]:
+        """The original rules at the top of a phrase, and its two halves unless it is one word."""
+        start, end, symbol, number = phrase
+        way, number = choose([(way, way.value) for way in self.ways(start, end, measure)[symbol]], number, measure)
+        number, chain = divmod(number, self.normal.rules[symbol][way.right][COUNT])
+        rules = self._chain(symbol, way.right, chain, measure)
+        if end - start == 1:
+            return rules, ()
+        b, c = map(str, way.right)
+        first, second = divmod(number, self.chart()[way.split][end][c]) if number else (0, 0)
+        return rules, ((start, way.split, b, first), (way.split, end, c, second))
 
     def _chain(self, symbol: str, right: Right, number: int, measure: int) -> list[Rule]:
         """The unit rules that the normal form folded into symbol → right, then the rule in which they end."""
-        chain: list[Rule] = []
-        below: str | None = symbol
-        while below is not None:
-            rule, number = choose(origins(self.normal, below, right, measure), number, measure)
-            chain.append(rule)
-            below = rule.unit
-        return chain
+        if (key := (symbol, right, number, measure)) not in self._chains:
+            chain = self._chains[key] = []
+            below = None if symbol in self.normal.added else symbol
+            while below is not None:
+                rule, number = choose(origins(self.normal, below, right, measure), number, measure)
+                chain.append(rule)
+                below = rule.unit
+        return self._chains[key]
 
 
 def origins(normal: NormalForm, symbol: str, right: Right, measure: int) -> list[tuple[Rule, Any]]:

@@ -11,6 +11,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
@@ -50,6 +51,7 @@ class NormalForm(NamedTuple):
     by_pair: dict[str, dict[str, list[tuple[str, Weights]]]]  # B → C → each A
 
 
+@lru_cache(maxsize=4096)
 def weights_of(rule: Rule) -> Weights:
     probability = Decimal(str(rule.probability))
     return 1, probability, probability

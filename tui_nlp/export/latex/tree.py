@@ -33,7 +33,8 @@ def tree(view: Tree, look: Look) -> list[str]:
         if parent < 0:
             continue
         if not on_side:
-            path = f"(n{parent}.south) -- (n{node}.north)" if texts[parent] else f"(n{parent}) -| (n{node}.north)"
+            bend = f"({placing.x[node]},{placing.y[parent] + 0.68}) -- " * (placing.y[node] > placing.y[parent] + 1)
+            path = f"(n{parent}.south) -- {bend}(n{node}.north)" if texts[parent] else f"(n{parent}) -| (n{node}.north)"
         elif placing.y[parent + 1] == placing.y[parent]:
             path = f"(n{parent}.east) -- ({placing.x[node] - 1},{placing.y[parent]}) |- (n{node}.west)"
         else:

@@ -94,12 +94,12 @@ class Readings:
             Column(self._view(number, title, lit), Extra(self._arcs(number))), Extra(self._rule_table(number))
         )
         formula = self.facts.subtree(number, 0) if self.weighted else None
-        anchor = Anchor(Forest._read, "way", partial(self.forest.tree, number))
+        anchor = Anchor(Forest.expand, "way", partial(self.forest.tree, number))
         return Step(picture, narration, formula, anchor, *self._forks(number, index))
 
     def best(self, index: int) -> Step:
         main = Column(self._view(BEST_TREE, say("title.best")), Extra(self._arcs(BEST_TREE)))
-        anchor = Anchor(Forest._read, "way", self.forest.best_tree)
+        anchor = Anchor(Forest.expand, "way", self.forest.best_tree)
         picture = Row(main, Extra(self._rule_table(BEST_TREE)))
         return Step(picture, say("step.best"), self.facts.share(BEST_TREE), anchor, *self._forks(BEST_TREE, index))
 

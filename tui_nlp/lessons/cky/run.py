@@ -94,7 +94,7 @@ class CkyRun(Run):
     def result(self) -> dict[str, Any]:
         forest = self.forest
         found: dict[str, Any] = {"words": list(forest.words), "parse_count": forest.count}
-        found["trees"] = [brackets(forest.tree(number)) for number in self.shown]
+        found["trees"] = forest.bracketed(self.shown)
         found["trees_left_out"] = forest.count - len(self.shown)
         if self.weighted:
             found["probability"] = float(forest.probability)

@@ -59,7 +59,7 @@ def questions(work: Work) -> Iterator[Question]:
         picture = partial(_asking, run, measure, whole)
         yield Sum((part,), fact, run.verdict_step, slips, picture, measure != BEST)
     if forest.count <= MOST_TREES:
-        trees = _read_trees([brackets(forest.tree(number)) for number in range(forest.count)])
+        trees = _read_trees(forest.bracketed(range(forest.count)))
         yield Pick(
             ("trees",), say("name.trees"), len(run) - 1, [trees], [say("hint.trees")], read=_read_trees, asked=False
         )
