@@ -1,6 +1,7 @@
 """What a guest cannot do, and what one guest cannot do to another."""
 
 import asyncio
+import contextlib
 import json
 import os
 import random
@@ -21,6 +22,7 @@ from tui_nlp import lessons
 from tui_nlp.classroom import door, limits
 from tui_nlp.classroom.wire import encoded, pack_problem, unpack_problem
 from tui_nlp.errors import InputError
+from tui_nlp.formats.data import Data
 from tui_nlp.screens.home import show_run
 from tui_nlp.steps.kinds import File, Origin
 from tui_nlp.steps.problem_file import example_problem
@@ -149,9 +151,11 @@ async def test_a_desk_without_a_folder_offers_and_takes_no_file(name, tmp_path):
     lesson, seat = lessons.find_lesson(name), Seat()
     seat.desk.origin, problem = Origin(None), example_problem(lesson)
     for option, setting in lesson.settings.items():
-        for path in (str(tmp_path / "secret.txt"), "data:ewt-dev", "-") if isinstance(setting.kind, File) else ():
+        for path in (str(tmp_path / "secret.txt"), "data:ewt-dev") if isinstance(setting.kind, File) else ():
             with pytest.raises(InputError, match="files cannot be opened here"):
                 problem.with_options({option: path}, seat.desk.origin)
+        with contextlib.suppress(InputError):  # "-" may be a label, but never the server's standard input
+            assert not isinstance(setting.kind.read("-", seat.desk.origin), Data)
     assert not {"o", "ctrl+s", "A", "ctrl+t"} & {command.keys for command in seat.desk.commands()}
     show_run(seat.desk, problem, problem.run())
     assert not {"o", "ctrl+s", "A", "ctrl+t"} & {command.keys for command in seat.desk.commands()}
