@@ -42,6 +42,10 @@ def test_a_tree_too_tall_lies_on_its_side():
     assert drawn(EAT_FISH, 20, 2).text() == [" VP ┬ V ─ 吃", "    ╰ 鱼"]
 
 
+def test_a_sideways_tree_never_stands_up():
+    assert drawn(EAT_FISH._replace(sideways=True)).text()[:3] == [" VP ┬ V ─ 吃", "    ╰ 鱼", ""]
+
+
 def test_a_dendrogram_needs_no_inner_labels():
     tree = tree_of(["", "", "a", "b", "c"], [-1, 0, 1, 1, 0])
     assert drawn(tree, 9, 3).text() == ["  ╭────╮", " ╭┴─╮  │", " a  b  c"]

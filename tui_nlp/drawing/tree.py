@@ -28,13 +28,18 @@ class TreeDrawer(Drawer[Tree]):
         placing = sideways(self.parents, self.widths, False)
         return placing if placing.width <= width else sideways(self.parents, self.widths, True)
 
+    def _stands_in(self, width: int) -> bool:
+        return not self.view.sideways and self.upright.width <= width
+
     def width(self) -> Want:
+        if self.view.sideways:
+            return Want.of(max(sideways(self.parents, self.widths, False).width, self.view.width), NARROWEST, 76)
         whole = max(self.upright.width, self.view.width)
         most = self.view.width or upright(self.parents, self.widths, WIDEST_GAP).width
         return Want.of(max(most, whole), whole if whole <= WIDEST_KEPT else NARROWEST, min(whole, 76))
 
     def height(self, width: int) -> Want:
-        fits = self.upright.width <= width
+        fits = self._stands_in(width)
         rows = self.upright.height if fits else self._on_side(width).height
         most = max(2 * rows - 1 if fits else rows, self.view.height)
         return Want.of(most, max(min(rows, 4), min(self.view.height, 7)), min(max(rows, self.view.height), 13))
@@ -42,7 +47,7 @@ class TreeDrawer(Drawer[Tree]):
     def draw(self, pen: Pen) -> None:
         if not self.branches:
             return
-        if self.upright.width <= pen.width and self.upright.height <= pen.height:
+        if self._stands_in(pen.width) and self.upright.height <= pen.height:
             roomy = (upright(self.parents, self.widths, gap) for gap in range(WIDEST_GAP, 0, -1))
             self._draw_upright(pen, next((p for p in roomy if p.width <= pen.width), self.upright))
         else:

@@ -20,7 +20,7 @@ def tree(view: Tree, look: Look) -> list[str]:
     parents = tuple(branch.parent for branch in view.branches)
     widths = tuple(math.ceil(cell_width(branch.cell, look)) + 2 for branch in view.branches)
     placing = upright(parents, widths)
-    on_side = placing.width > WIDEST or placing.height > TALLEST
+    on_side = view.sideways or placing.width > WIDEST or placing.height > TALLEST
     if on_side:
         placing = sideways(parents, widths, False)
         placing = placing if placing.width <= WIDEST else sideways(parents, widths, True)

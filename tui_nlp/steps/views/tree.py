@@ -23,6 +23,7 @@ class Tree(NamedTuple):
     focus: int = 0  # the branch to keep in view
     width: int = 0  # the least width to ask for, so that neighbours stand still
     height: int = 0  # likewise, rows
+    sideways: bool = False  # never upright, as for a search that grows from left to right
 
     def part(self, kept: range) -> Tree:
         """These branches, numbered from 0. One whose parent is left out becomes a root."""

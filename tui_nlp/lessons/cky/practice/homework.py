@@ -29,7 +29,7 @@ from tui_nlp.steps.views import Cell, Column, Picture, Role, Table
 
 LONGEST, MOST_TREES = 15, 50
 NOTHING, WORDS_FOR_NOTHING = "0", ("0", "∅", "-", "–", "none", "empty", "nothing", "无", "空")
-RULES_ACROSS = 3
+RULES_ACROSS, WIDEST_BLANK = 3, 12
 PARTS: dict[str, Shape] = {
     "chart": "named", "best": "named", "parse_count": "whole", "best_probability": "whole", "probability": "whole",
     "trees": "whole", "best_tree": "whole",
@@ -178,7 +178,9 @@ def _asking(run: CkyRun, measure: int, span: Span) -> Picture:
 def task(problem: Problem, run: Run) -> Task:
     assert isinstance(run, CkyRun)
     measure, length = BEST if run.weighted else COUNT, len(run.forest.words)
-    chart = ChartPanel(run.facts, measure).table((0, 0), 0, {})
+    panel = ChartPanel(run.facts, measure)
+    panel.shape = (WIDEST_BLANK, [1] * length)  # the finished chart's shape would say which rows are full
+    chart = panel.table((0, 0), 0, {})
     text = say("task.weighted" if run.weighted else "task.count", words=" ".join(run.forest.words), length=length)
     parts = ("chart", "best", "parse_count", "probability") if run.weighted else ("chart", "parse_count")
     return Task(text, Column(_rules(run, measure, False), _rules(run, measure, True), chart), parts)
