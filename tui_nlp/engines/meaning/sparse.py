@@ -73,7 +73,7 @@ def term_document(tokens: Ints, documents: Ints, terms: int) -> Sparse:
     """How often each term occurs in each document. `documents` gives the document of every token."""
     height = int(documents.max(initial=-1)) + 1
     key = _key_type(height, terms)
-    counts = _tally(documents.astype(key) * key(terms) + tokens.astype(key), height, terms)
+    counts = _tally(documents.astype(key) * terms + tokens.astype(key), height, terms)
     return counts
 
 
@@ -87,15 +87,15 @@ def word_word(tokens: Ints, sentences: Ints, words: int, window: int = 2) -> Spa
         together = sentences[distance:] == sentences[:-distance]
         left, right = text[:-distance][together], text[distance:][together]
         for word, context in ((left, right), (right, left)):
-            keys[filled : filled + len(word)] = word * key(words) + context
+            keys[filled : filled + len(word)] = word * words + context
             filled += len(word)
     counts = _tally(keys[:filled], words, words)
     return counts
 
 
-def _key_type(height: int, width: int) -> type[np.uint32 | np.uint64]:
+def _key_type(height: int, width: int) -> str:
     """A cell is named by row × width + column. Narrow keys sort twice as fast."""
-    return np.uint32 if height * width < 2**32 else np.uint64
+    return "uint32" if height * width < 2**32 else "uint64"
 
 
 def _tally(keys: NDArray[np.unsignedinteger], height: int, width: int) -> Sparse:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise, repeat
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,7 +22,6 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.intp]
 
 UNKNOWN_PENALTY = 10.0  # an unseen character scores this far below the least likely piece
-ONLY_A_START, NOTHING = -1, -2
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,26 +65,50 @@ class Lattice(NamedTuple):
         )
 
 
+def code_points(text: str) -> NDArray[np.int64]:
+    return np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.int64)
+
+
+def extended(names: NDArray[np.int64], characters: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A string's key, from the number of all but its last character, and that character."""
+    return names << 21 | characters
+
+
 @lru_cache(maxsize=4)
-def _beginnings(pieces: tuple[str, ...]) -> dict[str, int]:
-    starts = {piece[:end]: ONLY_A_START for piece in pieces for end in range(1, len(piece))}
-    return starts | {piece: number for number, piece in enumerate(pieces) if " " not in piece}
+def _trie(pieces: tuple[str, ...]) -> list[tuple[NDArray[np.int64], Ints]]:
+    """For each length, the sorted keys of the strings that begin a piece, and the piece that each is, or -1."""
+    codes, sizes = code_points("".join(pieces)), np.array([len(piece) for piece in pieces], np.intp)
+    numbers, starts, levels = np.flatnonzero(sizes), sizes.cumsum() - sizes, []
+    names = np.zeros(len(numbers), np.int64)
+    for length in range(1, sizes.max(initial=1) + 1):
+        keys, names = np.unique(extended(names, codes[starts[numbers] + length - 1]), return_inverse=True)
+        piece, whole = np.full(len(keys) + 1, -1), sizes[numbers] == length
+        piece[names[whole]] = numbers[whole]
+        levels.append((np.append(keys, 2**62), piece))  # the last key is above any that is looked up
+        numbers, names = numbers[~whole], names[~whole]
+    return levels
 
 
 def lattice_of(words: Sequence[str], model: Unigram) -> Lattice:
     """An edge wherever a piece fits, and one over each character that is no piece."""
-    text, look_up, unknown = " ".join([*words, ""]), _beginnings(model.pieces).get, len(model.pieces)
+    text, unknown = code_points(" ".join([*words, ""])), len(model.pieces)
     starts = np.cumsum([0, *(len(word) + 1 for word in words)])
-    offset = np.arange(len(text)) - starts[:-1].repeat(np.diff(starts))  # (places,) within its word
-    in_use = np.append(model.scores > -np.inf, [False, False])
-    at, length, found = np.flatnonzero(offset > 0) - 1, 1, []
-    while len(at) or not found:
-        piece = np.fromiter(map(look_up, [text[i : i + length] for i in at.tolist()], repeat(NOTHING)), np.intp)
-        fits = in_use[piece] | (length == 1)
-        found.append((at[fits], at[fits] + length, np.where(in_use[piece], piece, unknown)[fits]))
-        at, length = at[(piece != NOTHING) & (offset[(at + length + 1) % max(len(text), 1)] > 0)], length + 1
+    offset = np.arange(len(text) + 1) - np.append(starts[:-1].repeat(np.diff(starts)), len(text))  # within its word
+    in_use, at, found = np.append(model.scores > -np.inf, False), np.flatnonzero(offset > 0) - 1, []
+    names = np.zeros(len(at), np.int64)
+    for length, (keys, pieces) in enumerate(_trie(model.pieces), 1):
+        wanted = extended(names, text[at + length - 1])
+        names = keys.searchsorted(wanted)
+        begins = keys[names] == wanted
+        known = begins & in_use[pieces[names]]
+        fits = known | (length == 1)
+        found.append((at[fits], at[fits] + length, np.where(known, pieces[names], unknown)[fits]))
+        goes_on = begins & (offset[at + length + 1] > 0)
+        at, names = at[goes_on], names[goes_on]
+        if not len(at):
+            break
     source, target, piece = (np.concatenate(field) for field in zip(*found[::-1], strict=True))  # the longest first
-    order = np.argsort((offset[target] * len(text) + target) * length + source - target)
+    order = np.argsort((offset[target] * len(text) + target) * (len(found) + 1) + source - target)
     return Lattice(starts, Edges(source, target, piece, offset[target]).only(order))
 
 

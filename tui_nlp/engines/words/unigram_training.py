@@ -11,7 +11,17 @@ from numpy.typing import NDArray
 
 from tui_nlp.engines.words.bpe import checked_words
 from tui_nlp.engines.words.bpe_symbols import Scheme
-from tui_nlp.engines.words.unigram import Floats, Ints, Lattice, Unigram, lattice_of, sweep, viterbi
+from tui_nlp.engines.words.unigram import (
+    Floats,
+    Ints,
+    Lattice,
+    Unigram,
+    code_points,
+    extended,
+    lattice_of,
+    sweep,
+    viterbi,
+)
 
 LONGEST_PIECE = 16
 SEEDS_PER_PIECE = 6  # candidates to start with, for each piece that is wanted
@@ -42,7 +52,7 @@ def train(word_counts: Mapping[str, int], size: int, kept: Collection[str] = ())
         for _ in range(ITERATIONS):
             counts, log_likelihood = expected_counts(forwards, backwards, frequencies, stages[-1].model)
             stages.append(Stage("em", normalised(pieces, counts), counts, log_likelihood))
-        alive, least = np.count_nonzero(counts), max(size, int(staying.sum()))
+        alive, least = int(np.count_nonzero(counts)), max(size, int(staying.sum()))
         if alive <= least:
             return stages
         losses = np.where(staying, np.inf, removal_losses(stages[-1].model, counts))
@@ -63,14 +73,13 @@ def final_model(stages: Sequence[Stage]) -> Unigram:
 def seed(words: Sequence[str], frequencies: NDArray[np.int64], most: int) -> tuple[tuple[str, ...], Floats]:
     """Every character and, of the substrings that occur twice or more, those that cover the most text."""
     text = " ".join([*words, ""])
-    codes = np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.int64)
+    codes = code_points(text)
     weights = frequencies.repeat([len(word) + 1 for word in words])
     at, names, found = np.arange(len(text)), np.zeros(len(text), np.int64), []
     for length in range(1, LONGEST_PIECE + 1):
         inside = codes[at + length - 1] != ord(" ")
         at = at[inside]
-        # A substring is named by the name of all but its last character, and that character.
-        distinct, names = np.unique(names[inside] << 21 | codes[at + length - 1], return_inverse=True)
+        distinct, names = np.unique(extended(names[inside], codes[at + length - 1]), return_inverse=True)
         counts, example = np.bincount(names, weights[at], len(distinct)), np.zeros(len(distinct), np.intp)
         example[names] = at
         frequent = counts >= min(length, 2)
