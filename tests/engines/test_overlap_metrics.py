@@ -138,6 +138,10 @@ def test_meteor_matches_nltk_and_keeps_a_copied_phrase_in_one_chunk():
         assert len(meteor.chunk_starts(meteor.align(theirs[2:6], theirs))) == 1
 
 
+def test_meteor_links_every_copy_of_a_word_that_repeats_very_often():
+    assert len(meteor.align(["the"] * 300, ["a"] * 300 + ["the", "cat"] * 200)) == 200
+
+
 @pytest.mark.parametrize(
     "arguments", [(["a"], []), (["a"], ["a"]), (["a"], [["a", "b"]]), ([], [[]]), (["a"], [["a"]], "moses")]
 )

@@ -52,6 +52,12 @@ def test_entities_are_resampled_by_sentence():
     assert (found["items"], found["score_a"], found["score_b"]) == pytest.approx((2, 2 / 3, 1 / 2))
 
 
+def test_letter_case_is_no_difference_between_systems():
+    files = dict(zip(FILES, (["spam", "ham"], ["Spam", "Ham"], ["SPAM", "HAM"]), strict=True))
+    found = finished_run("significance", **files, metric="f1").result()
+    assert (found["score_a"], found["score_b"], found["p_value"]) == (1, 1, 1)
+
+
 def test_the_command_compares_two_published_systems():
     names = ("ref.A", "hyp.Online-B", "hyp.Online-W")
     files = [f"--{option}={data_file(f'mt/wmt22.en-zh.{name}.zh')}" for option, name in zip(FILES, names, strict=True)]
@@ -87,7 +93,7 @@ def test_any_histogram_holds_every_resample_and_its_tails_hold_the_extreme_ones(
         ({"a": [1, 0], "b": [1]}, "a has 2 scores and b has 1"),
         ({"test": ["x"], "baseline": ["x"]}, "three files"),
         ({name: ["x"] for name in FILES}, "Say how to score"),
-        ({"reference": ["x", "z"], "test": ["x", "z"], "baseline": ["x"], "metric": "accuracy"}, "1 labels but"),
+        ({"reference": ["x", "z"], "test": ["x", "z"], "baseline": ["x"], "metric": "accuracy"}, r"2.* 1"),
         ({"a": [1] * 2000, "b": [1] * 2000, "resamples": 10**6}, "limit is 500,000"),
         ({"a": [1], "b": [1], "forks": [{"step": 0, "change": "outputs", "target": [2], "value": "a"}]}, "no item 2"),
     ],

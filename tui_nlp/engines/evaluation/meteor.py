@@ -7,6 +7,7 @@ so the longest runs are taken first. Left out: synonyms and paraphrases.
 from __future__ import annotations
 
 import heapq
+from bisect import bisect
 from collections.abc import Sequence
 from itertools import chain, groupby
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from tui_nlp.engines.evaluation.overlap import precision_and_recall
 from tui_nlp.engines.words.porter import stems
 
 BETA, GAMMA = 3.0, 0.5  # recall weighs 9 times precision, and bad order costs at most half the score
+MOST_PLACES = 32
 
 
 class Meteor(NamedTuple):
@@ -40,8 +42,8 @@ def _align(
 def link_runs(candidate: Sequence[str], reference: Sequence[str], earlier: dict[int, int]) -> dict[int, int]:
     """Link equal words that are still free, longest run first; of equal runs, the one that moved least."""
     links, taken = dict(earlier), set(earlier.values())
-    waiting = sorted(_runs(candidate, reference, links, taken))
-    while waiting:
+    waiting: list[tuple[int, int, int, int]] = []
+    while waiting or (waiting := sorted(_runs(candidate, reference, links, taken))):
         negated_length, moved, start, shift = heapq.heappop(waiting)
         run = range(start, start - negated_length)
         usable = [links[i] == i + shift if i in links else i + shift not in taken for i in run]
@@ -67,7 +69,7 @@ def _runs(
             places.setdefault(word, []).append(j)
     runs, reached = [], dict[int, int]()
     for i, word in enumerate(candidate):
-        for j in () if i in links else places.get(word, ()):
+        for j in _nearest(places[word], i) if word in places and i not in links else ():
             if reached.get(shift := j - i, 0) <= i:
                 start, stop, last = i, i + 1, min(len(candidate), len(reference) - shift)
                 while links.get(start - 1) == start - 1 + shift:
@@ -77,6 +79,14 @@ def _runs(
                 reached[shift] = stop
                 runs.append((start - stop, abs(shift), start, shift))
     return runs
+
+
+def _nearest(places: list[int], i: int) -> list[int]:
+    """A word that repeats very often is tried only in nearby places, so that time does not grow with the square."""
+    if len(places) <= MOST_PLACES:
+        return places
+    first = min(max(bisect(places, i) - MOST_PLACES // 2, 0), len(places) - MOST_PLACES)
+    return places[first : first + MOST_PLACES]
 
 
 def chunk_starts(links: dict[int, int]) -> list[int]:

@@ -90,7 +90,7 @@ def plain_words(lines: Sequence[str], tokenizer: str = "13a") -> list[list[str]]
 def number_tokens(sides: Sequence[Sequence[Sequence[str]]]) -> Numbered:
     """Number lines that are already cut, given as [side][line][token]."""
     check_parallel(sides)
-    tokens, lengths, _ = _number(list(chain(*sides)))
+    tokens, lengths, _ = _number(chain(*sides))
     return Numbered(tokens, lengths.reshape(len(sides), -1))
 
 
@@ -103,18 +103,20 @@ def number_lines(sides: Sequence[Sequence[str]], tokenizer: str) -> Numbered:
         return Numbered((np.cumsum(np.bincount(codes) > 0) - 1)[codes], lengths.reshape(len(sides), -1))
     if tokenizer != "13a":
         return number_tokens([[tokenize(line, tokenizer) for line in side] for side in sides])
-    words, words_in_line, distinct = _number([line.split() for line in chain(*sides)])
+    words, words_in_line, distinct = _number(map(str.split, chain(*sides)))
     pieces, sizes, _ = _number(_pieces(distinct))
     ends = np.concatenate([[0], np.cumsum(sizes[words])])  # of each word of the text, in tokens
     tokens = pieces[np.repeat(np.cumsum(sizes)[words] - ends[1:], sizes[words]) + np.arange(ends[-1])]
     return Numbered(tokens, np.diff(ends[np.cumsum(words_in_line)], prepend=0).reshape(len(sides), -1))
 
 
-def _number(lines: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray, list[str]]:
+def _number(lines: Iterable[Sequence[str]]) -> tuple[np.ndarray, np.ndarray, list[str]]:
     numbers: dict[str, int] = defaultdict(count().__next__)
-    lengths = np.fromiter(map(len, lines), int)
-    tokens = np.fromiter(map(numbers.__getitem__, chain.from_iterable(lines)), int, lengths.sum())
-    return tokens, lengths, list(numbers)
+    tokens, lengths = list[int](), []
+    for line in lines:
+        tokens += map(numbers.__getitem__, line)
+        lengths.append(len(line))
+    return np.fromiter(tokens, int, len(tokens)), np.array(lengths, int), list(numbers)
 
 
 def _code_points(text: str) -> np.ndarray:

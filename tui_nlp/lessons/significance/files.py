@@ -69,18 +69,22 @@ def _bleu_formula(term: Callable[[int], Term], sums: np.ndarray) -> Expression |
 
 
 def _labels(systems: Sequence[Data], reference: Data, metric: str) -> Items:
-    from tui_nlp.formats.columns.labels import read_labels
+    from tui_nlp.formats.columns.tagged import respelled
+    from tui_nlp.lessons.f1.settings import Input
+    from tui_nlp.lessons.f1.sources import source_of
 
-    gold, *outputs = (read_labels(data) for data in (reference, *systems))
-    for data, output in zip(systems, outputs, strict=True):
-        if len(output.labels) != len(gold.labels):
-            sizes = {"ours": len(output.labels), "theirs": len(gold.labels)}
-            raise InputError(say("error.unequal", file=data.name, reference=reference.name, **sizes))
+    sources = [source_of(Input(test=reference, predicted=data)) for data in systems]
+    first, second = (source.tokens for source in sources)
+    gold, *outputs = (
+        np.array(side.classes, object)[labels].tolist()
+        for side, labels in ((first, first.gold), (first, first.predicted), (second, second.predicted))
+    )
     # Both systems are paired with the gold labels at once, one after the other, so that they share their classes.
-    pairs = f1.label_pairs([*gold.labels] * 2, [*outputs[0].labels, *outputs[1].labels])
+    both = respelled(gold * 2 + outputs[0] + outputs[1])
+    pairs = f1.label_pairs(both[: 2 * len(gold)], both[2 * len(gold) :])
     entities = metric == "f1" and are_entity_tags(pairs.classes)
     # A sentence's labels hang together, so sentences are what is resampled.
-    lengths = np.array(gold.lengths)
+    lengths = sources[0].lengths
     size, starts = len(lengths), np.cumsum([0, *lengths])
     if entities and size == 1:
         raise InputError(say("error.one_sentence", file=reference.name))
@@ -88,7 +92,7 @@ def _labels(systems: Sequence[Data], reference: Data, metric: str) -> Items:
     right = np.bincount(group, pairs.gold == pairs.predicted).reshape(2, size)
 
     def texts(item: int) -> Sequence[str]:
-        return [" ".join(side.labels[starts[item] : starts[item + 1]]) for side in (gold, *outputs)]
+        return [" ".join(side[starts[item] : starts[item + 1]]) for side in (gold, *outputs)]
 
     if metric == "accuracy":
         a, b = (np.column_stack([side, lengths]) for side in right)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from functools import partial
 from typing import Any
 
@@ -231,7 +232,7 @@ class MeteorWalk(PairingWalk):
         tinted, marks = index >= self.step_of["chunks",], {}
         for k, (i, _) in enumerate(self.made[:index]):
             role = Role.ACTIVE if k == index - 1 else Role.PLAIN if tinted else Role.CHOSEN
-            tint = int(np.searchsorted(self.starts, i, "right")) - 1 if tinted else None
+            tint = bisect(self.starts, i) - 1 if tinted else None
             marks[i] = Cell("=" if self._exact(i) else "≈", role, (*self.prefix, "link", k), tint)
         return marks
 
