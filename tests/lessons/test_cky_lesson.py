@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from tests.screen import Seat
+from tests.screen import Pty, Seat
 from tests.support import command, finished_run, problem_of, result_of
 from tui_nlp.drawing.text import Look
 from tui_nlp.errors import InputError
@@ -202,3 +202,11 @@ async def test_a_typed_sentence_is_parsed_on_screen():
     await seat.press("t ctrl+u")
     await seat.type("fish fish fish")
     assert "“fish” heads the sentence" in " ".join((await seat.press("end")).split())
+
+
+def test_a_chinese_tree_keeps_its_word_order_in_a_real_terminal():
+    with Pty("cky", "--example", "hunter") as terminal:
+        terminal.sees("step 0")
+        terminal.press("G", "h")
+        terminal.sees("Parse 2 of 2")
+        assert ["咬死", "了", "猎人", "的", "狗"] in [line.split() for line in terminal.text.split("\n")]
