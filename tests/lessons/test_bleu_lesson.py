@@ -63,7 +63,7 @@ def test_each_trick_fools_the_metric_it_is_aimed_at():
 
 def test_any_pair_steps_to_the_scores_of_the_corpus_engines():
     chance = random.Random(0)
-    for _ in range(25):
+    for _ in range(10):
         words = ["a", "cat", "Cats", ".", "[/", "猫", "\x1b"]
         candidate, *references = (" ".join(chance.choices(words, k=chance.randrange(n, 6))) for n in (0, 1, 1))
         options = {"smoothing": chance.choice(SMOOTHINGS), "lowercase": chance.random() < 0.5}

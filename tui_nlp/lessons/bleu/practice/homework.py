@@ -11,9 +11,9 @@ from tui_nlp.lessons.bleu.practice.generate import generate
 from tui_nlp.lessons.bleu.run import SentenceRun
 from tui_nlp.lessons.bleu.walks.bleu import BleuWalk
 from tui_nlp.lessons.bleu.walks.walk import Moment, Walk
-from tui_nlp.practice.arithmetic import read_written
 from tui_nlp.steps.formula import Expression, Term, apply
 from tui_nlp.steps.homework import Convention, Homework, Key, Question, Shape, Sum, Task, Work
+from tui_nlp.steps.kinds import read_number
 from tui_nlp.steps.problem import Problem
 from tui_nlp.steps.run import Run
 from tui_nlp.steps.views import Cell, Column, Picture, Row, Table
@@ -90,7 +90,7 @@ def questions(work: Work) -> Iterator[Question]:
 def _out_of_100(problem: Problem, parts: Mapping[str, Any]) -> tuple[Problem, Mapping[str, Any]] | None:
     if "bleu" not in parts:
         return None
-    return problem, {**parts, "bleu": f"{100 * read_written(parts['bleu']).value:.10g}"}
+    return problem, {**parts, "bleu": f"{100 * read_number(parts['bleu']):.10g}"}
 
 
 def task(problem: Problem, run: Run) -> Task:
