@@ -7,8 +7,10 @@ import pytest
 
 from tests.support import command, problem_of
 from tui_nlp.errors import InputError
+from tui_nlp.practice.answers import shaped
 from tui_nlp.practice.arithmetic import read_written
 from tui_nlp.practice.marking import Verdict, mark_work
+from tui_nlp.steps.homework import Homework
 
 TABLE = [[0.32, 0.02], [0.0384, 0.064], [0.0128, 0.0032]]
 
@@ -75,3 +77,8 @@ def test_a_new_sheet_does_not_overwrite_a_students_work(tmp_path):
     (tmp_path / "problem-01.toml").write_text("my answers")
     assert command("sheet", "bpe", "--count", 1, "--out", tmp_path).returncode == 2
     assert (tmp_path / "problem-01.toml").read_text() == "my answers"
+
+
+def test_named_entries_can_be_typed():
+    homework = Homework(None, {"chart": "named"}, None, None, None)
+    assert shaped({"chart": "0,1=S, 1,2 = NP; a:-2"}, homework) == {"chart": {"0,1": "S", "1,2": "NP", "a": "-2"}}

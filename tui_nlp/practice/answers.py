@@ -16,7 +16,7 @@ BLANKS = ("", "?", "？", "-", "–", "_", "·")
 LINE_ENDS = re.compile(r"[\n;；]|\]\s*,\s*\[")
 # Spaces and commas divide entries, except inside round brackets: LEFT-ARC(det), max(0.1, 0.2), (0.3, 0.4).
 ENTRY = re.compile(r"(?:\([^()]*\)|[^\s,，、\[\]])+")
-NAMED = re.compile(r"([^\s=:,;，；{}]+)\s*[=:]\s*((?:\([^()]*\)|[^\s,;，；{}])+)")
+NAMED = re.compile(r"([^\s=:,;，；{}][^\s=:;；{}]{0,80})\s*[=:]\s*((?:\([^()]*\)|[^\s,;，；{}])+)")
 
 
 def shaped(answer: Mapping[str, Any], homework: Homework) -> dict[str, Any]:

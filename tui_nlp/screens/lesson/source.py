@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sized
 from itertools import islice
-from numbers import Real
+from numbers import Number, Real
 from typing import TYPE_CHECKING, Any
 
 from tui_nlp.drawing.canvas import Pen
@@ -97,6 +97,8 @@ def _value(value: Any, depth: int = 0) -> str:
         return repr(value[:80] if isinstance(value, str | bytes) else value)
     if isinstance(value, Real):
         return format_number(value).replace(",", "")
+    if isinstance(value, Number):
+        return f"{value:.4g}"
     if depth > 2:
         return "…"
     fields = (
