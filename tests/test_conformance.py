@@ -19,6 +19,7 @@ from tui_nlp.drawing.text import Look, wrap
 from tui_nlp.export import json as json_export
 from tui_nlp.export.document import SUFFIXES, Document, export
 from tui_nlp.language import LANGUAGES, render, templates
+from tui_nlp.screens.lesson.source import describe
 from tui_nlp.steps.formula import evaluate, terms_of
 from tui_nlp.steps.kinds import Origin
 from tui_nlp.steps.problem_file import example_problem, problem_from_table, problem_text
@@ -162,7 +163,7 @@ def test_anchors_resolve_to_a_statement_of_an_engine(case):
     before = as_data(run, len(run) - 1)
     for anchor in anchors:
         assert listing(anchor).name.startswith("tui_nlp.engines.")
-        assert variables(anchor), anchor
+        assert describe(variables(anchor), anchor.variable), anchor
     assert as_data(run, len(run) - 1) == before
 
 

@@ -25,6 +25,7 @@ from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.screens.home import show_run
 from tui_nlp.steps.kinds import File, Origin
+from tui_nlp.steps.problem import Problem
 from tui_nlp.steps.problem_file import example_problem
 
 
@@ -271,3 +272,13 @@ async def test_pastes_and_terminals_are_capped():
         await until(lambda: ann.output[before:].endswith(b"\x1b[6n"))
         assert len(ann.output) - before < 60_000
         assert not ann.closed
+
+
+def test_a_problem_with_several_files_reaches_a_guest(tmp_path):
+    for name in "abc":
+        (tmp_path / name).write_text(f"the cat sat on {name}\n")
+    options = {"test": "a", "reference": {"files": ["b", "c"]}}
+    problem = Problem(lessons.find_lesson("bleu")).with_options(options, Origin(tmp_path))
+    received = unpack_problem(json.loads(json.dumps(pack_problem(problem))))
+    assert received.input_paths() == problem.input_paths()
+    assert received.run().result() == problem.run().result()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 from pathlib import Path
 from typing import Any
@@ -35,7 +34,9 @@ def pack_problem(problem: Problem) -> dict[str, Any]:
     settings, values, files = problem.lesson.settings, {}, {}
     for name, value in problem.values.items():
         if isinstance(value, Data) and value.path:
-            files[name] = [value.name, str(value.path), value.encoding, value.stamp]
+            files[name] = _pack_data(value)
+        elif value and isinstance(value, tuple) and isinstance(value[0], Data):
+            files[name] = list(map(_pack_data, value))
         else:
             values[name] = settings[name].kind.write(value, Path())
     place = {"forks": problem.forks, "step": problem.step, "example": problem.example}
@@ -45,11 +46,21 @@ def pack_problem(problem: Problem) -> dict[str, Any]:
 def unpack_problem(packed: dict[str, Any]) -> Problem:
     lesson = find_lesson(packed["lesson"])
     values = {name: lesson.settings[name].kind.read(raw, Origin(None)) for name, raw in packed["values"].items()}
-    for name, (title, path, encoding, stamp) in packed["files"].items():
-        data = Data(title, Path(path), None, encoding, tuple(stamp))
-        values[name] = dataclasses.replace(data, by_name=True)  # so forms show its name, not where the host keeps it
+    for name, file in packed["files"].items():
+        values[name] = tuple(map(_unpack_data, file)) if isinstance(file, list) else _unpack_data(file)
     forks = tuple(Fork(step, change, tuple(target), value) for step, change, target, value in packed["forks"])
     return Problem(lesson, values, forks, packed["step"], example=packed["example"])
+
+
+def _pack_data(data: Data) -> dict[str, Any]:
+    path = data.path and str(data.path)
+    return {"name": data.name, "path": path, "inline": data.inline, "encoding": data.encoding, "stamp": data.stamp}
+
+
+def _unpack_data(packed: dict[str, Any]) -> Data:
+    """`by_name`, so that forms show a file's name and not where the host keeps it."""
+    path = packed["path"] and Path(packed["path"])
+    return Data(**packed | {"path": path, "stamp": tuple(packed["stamp"])}, by_name=bool(path))
 
 
 def pack_talk(talk: Talk) -> dict[str, Any]:

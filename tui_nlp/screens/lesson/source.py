@@ -48,10 +48,7 @@ class SourcePage(Page):
     def tick(self) -> float | None:
         player = self.lesson.player
         if self.anchor and self.values is None and not player.training:
-            found = variables(self.anchor)
-            first = self.anchor.variable
-            names = [first] * (first in found) + [name for name in reversed(found) if name != first]
-            self.values = [(name, _shape(found[name]), _value(found[name])) for name in names]
+            self.values = describe(variables(self.anchor), self.anchor.variable)
             self.desk.redraw()
         return player.tick(self.desk.redraw)
 
@@ -82,7 +79,15 @@ class SourcePage(Page):
             pen.say(1 + names + shapes, y, value)
 
 
+def describe(found: Mapping[str, Any], first: str) -> list[tuple[str, str, str]]:
+    """Each variable's name, shape and value: `first`, then the newest."""
+    names = [first] * (first in found) + [name for name in reversed(list(found)) if name != first]
+    return [(name, _shape(found[name]), _value(found[name])) for name in names]
+
+
 def _shape(value: Any) -> str:
+    if isinstance(value, type):
+        return "type"
     if getattr(value, "shape", ()):
         return f"{value.dtype}{list(value.shape)}"
     sized = isinstance(value, Sized) and not hasattr(value, "_fields") and not hasattr(value, "shape")
@@ -91,6 +96,8 @@ def _shape(value: Any) -> str:
 
 def _value(value: Any, depth: int = 0) -> str:
     """A short rendering that never walks all of a large value."""
+    if isinstance(value, type):
+        return value.__name__
     if hasattr(value, "shape") and not value.shape:
         value = value.item()
     if isinstance(value, bool | str | bytes | range | slice) or value is None:
