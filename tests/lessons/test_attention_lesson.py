@@ -89,7 +89,8 @@ def test_shuffling_changes_nothing_until_positions_are_added():
 
 def test_without_scaling_most_rows_go_to_one_word():
     scaled = result(text="the old cat sat down", hidden=64)
-    assert np.median(np.max(example("unscaled").result()["weights"], 1)) > 0.85 > 0.6 > np.max(scaled["weights"])
+    assert np.median(np.max(example("unscaled").result()["weights"], 1)) > 0.85
+    assert np.median(np.max(scaled["weights"], 1)) < 0.5
 
 
 def test_paths_and_costs():

@@ -104,21 +104,19 @@ class CostsRun(SizesRun):
         return Column(table, lines, Extra(self._curve()))
 
     def _curve(self) -> Curve:
-        lengths = [2**power for power in range(1, max(self.length, 64 * self.width).bit_length() + 1)]
+        lengths = [2**power for power in range(1, max(self.length, 16 * self.width).bit_length() + 1)]
+
+        def ratio(kind: str, length: int) -> float:
+            own, rnn = (layer_cost(each, length, self.width, self.kernel).multiplications for each in (kind, "rnn"))
+            return own / rnn
+
         series = [
-            Series(
-                NAMES[kind],
-                lengths,
-                [layer_cost(kind, n, self.width, self.kernel).multiplications for n in lengths],
-                role,
-            )
+            Series(NAMES[kind], lengths, [ratio(kind, length) for length in lengths], role)
             for kind, role in zip(KINDS, ROLES, strict=True)
         ]
-        heights = [y for each in series for y in each.y]
-        ranges = (lengths[0], lengths[-1]), (min(heights), max(heights))
-        return Curve(
-            say("title.growth"), series, *ranges, say("size.length"), [self.length], log=True, last_values=False
-        )
+        ranges = (lengths[0], lengths[-1]), (0.4, 10 * max(each.y[-1] for each in series))
+        title, axis = say("title.growth"), say("size.length")
+        return Curve(title, series, *ranges, axis, [self.length], log=True, last_values=False)
 
     def step(self, index: int) -> Step:
         hops, later = self.hops[min(index, len(self.hops) - 1)], index - len(self.hops)

@@ -44,10 +44,8 @@ class CountRun(SizesRun):
             raise InputError(say("error.heads", heads=self.sizes["heads"], width=self.sizes["hidden"]))
         if self.sizes["hidden"] % self.sizes["heads"]:  # nobody chose their number, and it changes no count
             self.sizes["heads"] = 1
-        sizes: Any = self.sizes.values()
-        self.config = Config(*sizes, *preset[7:])._replace(
-            norm=given.norm or preset.norm, biases=given.biases, tied=given.tied
-        )
+        sized = Config._make((*self.sizes.values(), *preset[len(FIELDS) :]))
+        self.config = sized._replace(norm=given.norm or preset.norm, biases=given.biases, tied=given.tied)
         self.counts, self.inner = count_parameters(self.config), block_parts(self.config)
         self.outer = outer_parts(self.config)
         before = [name for name in self.outer if "embeddings" in name or name == "embedding_layer_norm"]
@@ -80,8 +78,8 @@ class CountRun(SizesRun):
         return {
             "word_embeddings": size["vocabulary"] * d, "position_embeddings": size["positions"] * d,
             "segment_embeddings": size["segments"] * d, "embedding_layer_norm": norm, "qkv": Term(3) * linear(d, d),
-            "attention_output": linear(d, d), "feed_forward": linear(d, f) + linear(f, d), "layer_norms": Term(2) * norm,
-            "final_layer_norm": norm, "pooler": linear(d, d), "unembedding": size["vocabulary"] * d,
+            "attention_output": linear(d, d), "feed_forward": linear(d, f) + linear(f, d), "pooler": linear(d, d),
+            "layer_norms": Term(2) * norm, "final_layer_norm": norm, "unembedding": size["vocabulary"] * d,
         }[part]  # fmt: skip
 
     def picture(self, index: int, asking: bool = False) -> Picture:

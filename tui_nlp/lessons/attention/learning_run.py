@@ -24,7 +24,7 @@ from tui_nlp.lessons.attention.sheet import Sheet, dot
 from tui_nlp.lessons.live.run import LiveRun
 from tui_nlp.lessons.live.trainer import trainer_for
 from tui_nlp.steps.forks import Fork
-from tui_nlp.steps.formula import Fact, Term, apply
+from tui_nlp.steps.formula import Fact, Term, apply, evaluate
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Picture, Ref, Role, Row, Table, TokenLine, Tokens
 
 if TYPE_CHECKING:
@@ -162,8 +162,8 @@ class LearningRun(LiveRun):
     def narration(self, index: int) -> Text:
         if not index:
             weights = sum(array.size for array in self.trainer.learner.initial.values())
-            key = "tell.untrained_summary" if self.corpus.summarises else "tell.untrained"
-            return say(key, weights=weights, sentences=len(self.corpus.sentences))
+            opening = "tell.untrained_summary" if self.corpus.summarises else "tell.untrained"
+            return say(opening, weights=weights, sentences=len(self.corpus.sentences))
         maps, ((word, p), *_), _ = self.reading(index)
         back = maps[:, :, -1, : max(len(self.words) - 1, 1)]  # from the last word to those before it
         layer, head, key = map(int, np.unravel_index(back.argmax(), back.shape))
@@ -198,10 +198,8 @@ class LearningRun(LiveRun):
     def _embedded(self, step: int, row: int, column: int) -> Fact:
         word = self.term("weight", step, "words", int(self.tokens[row]), column)
         position = self.term("weight", step, "positions", row, column)
-        value = word.value + position.value  # type: ignore[operator]
-        return Fact(
-            ("cell", step, 0, "words", 0, row, column), f"X[{self.words[row]}, {column + 1}]", value, word + position
-        )  # type: ignore[arg-type]
+        ref, name = ("cell", step, 0, "words", 0, row, column), f"X[{self.words[row]}, {column + 1}]"
+        return Fact(ref, name, evaluate(word + position), word + position)
 
     def why_cell(self, ref: Ref, step: int, layer: int, *place: Any) -> Fact:
         return self.sheets(step)[0][layer].explain(ref)

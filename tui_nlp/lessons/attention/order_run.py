@@ -74,8 +74,9 @@ class OrderRun(Layer):
             rows = [
                 Bar([Cell(self.words[n]), Cell(brief(gap), ref=("gap", half, n))], gap) for n, gap in enumerate(shown)
             ]
+            waiting = [Bar([Cell(word, Role.MUTED), Cell()], 0) for word in self.words[len(rows) :]]
             title, maximum = say(("title.without", "title.with")[half]), max(*self.gaps[0], *self.gaps[1]) or 1
-            return Bars(title, rows, (), maximum, max(len(rows) - 1, 0), (6, 5), min(len(self.words), 5), 0)
+            return Bars(title, rows + waiting, (), maximum, max(len(rows) - 1, 0), (6, 5), min(len(self.words), 5), 0)
 
         return Row(bars(0), bars(1))
 

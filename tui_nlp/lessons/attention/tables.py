@@ -72,7 +72,8 @@ def stage_table(
     symbol = (
         sheet.symbol(name, head or 0) if not tinted else " ".join(sheet.symbol(name, at) for at in range(min(heads, 4)))
     )
-    title = title or say("title.stage", symbol=symbol, name=say(f"stage.{name}"))
+    meaning = "unscaled" if name == "scaled_scores" and not sheet.scale else name
+    title = title or say("title.stage", symbol=symbol, name=say(f"stage.{meaning}"))
     decimals = 3 if exact or table.shape[1] <= ROOMY else 2
     width = cell_width(stage.table, decimals)
     if name in BY_KEY and len(words) > 4:  # a wide table is taken at its word, so leave room for the headings

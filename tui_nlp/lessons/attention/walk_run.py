@@ -13,12 +13,12 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.attention import say
 from tui_nlp.lessons.attention.given import NAMES, Layer
 from tui_nlp.lessons.attention.sheet import BY_KEY, Sheet
-from tui_nlp.lessons.attention.tables import brief, stage_table, weight_table
+from tui_nlp.lessons.attention.walk_picture import Scene
 from tui_nlp.steps.forks import Decision, Fork, Option
-from tui_nlp.steps.formula import Term, terms_of
+from tui_nlp.steps.formula import terms_of
 from tui_nlp.steps.run import Cost
 from tui_nlp.steps.step import Anchor, Step
-from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Picture, Ref, Role, Row, Table, TokenLine, Tokens
+from tui_nlp.steps.views import Picture
 
 if TYPE_CHECKING:
     from tui_nlp.lessons.attention.lesson import Input
@@ -26,9 +26,6 @@ if TYPE_CHECKING:
 AT_ONCE = ("words", "masked")  # tables that take one step
 MOST_CELLS = 12  # in X, for it to be stepped by cells unless asked otherwise
 MOST_KNOBS = 8
-ROOM = 78  # columns of the smallest screen
-OVERVIEW = ("queries", "keys", "values", "weights", "output")
-BAR_STAGES = ("scores", "scaled_scores", "weights")
 
 
 class Moment(NamedTuple):
@@ -145,103 +142,7 @@ class WalkRun(Layer):
         return say("tell.head", head=head + 1, told=told) if len(stage.table) > 1 and name not in AT_ONCE else told
 
     def picture(self, index: int, at: Moment, asking: bool = False) -> Picture:
-        """While `asking`, the cell and all after it are blank."""
-        sheet, stage = self.sheet, self.sheet.stages[at.name]
-        read = {term.ref for term in terms_of(sheet.fact(*at).expression)} if at.name not in AT_ONCE else set()
-        if stage.kind == "normal":
-            read |= {term.ref for term in sheet.row(stage.sources[0], at.row)}
-        if at.name == "weights":
-            read |= {sheet.term("masked", at.head, at.row, key).ref for key in sheet.seen(at.row)}
-
-        def role(name: str, head: int, row: int, column: int) -> Role:
-            if name == at.name and (head, row, column) == at[1:] and index and key_cell:
-                return Role.PENDING if asking else Role.ACTIVE
-            if self.step_of(name, head, row, column) > index or (
-                asking and name == at.name and (head, row, column) > at[1:]
-            ):
-                return Role.PENDING
-            return (
-                Role.WRONG if name in ("masked", "weights") and self.looks.get((row, column)) is False else Role.PLAIN
-            )
-
-        def table(name: str, head: int | None, focus: tuple[int, int], marked: set[Ref | None] = read) -> Table:
-            return stage_table(
-                sheet, name, head, lambda *place: role(name, head or 0, *place), marked, focus, exact=asking
-            )
-
-        key_cell = at.name != "masked" or not sheet.allowed.all()
-        tables = [table(at.name, at.head, at[2:])]
-        for name in stage.sources:
-            focus = {"keys": (at.column, 0), "values": (0, at.column)}.get(
-                name, (at.row, at.column * (len(stage.sources) < 2 or stage.kind == "total") * (not stage.weight))
-            )
-            tables.append(table(name, None if stage.weight else at.head, focus))
-        if stage.weight in NAMES:
-            tables.append(weight_table(sheet, stage.weight, read, at.head * stage.table.shape[2] + at.column))
-        if not index:
-            tables += [weight_table(sheet, name) for name in list(sheet.weights)[:3]]
-        if asking:
-            return _arranged(tables, [], [])
-        heads = range(min(self.config.heads, 4))
-        overview = [Extra(table(name, at.head, (at.row, 0), set())) for name in OVERVIEW]
-        maps = [Extra(table("weights", head, (at.row, 0), set())) for head in heads if head != at.head]
-        below = [self._route(at), Extra(Row(overview[3].part, *maps, overview[4], *overview[:3]))]
-        return _arranged(tables, [Extra(self._bars(at, index))], below)
-
-    def _route(self, at: Moment) -> Tokens:
-        here = self.names.index(at.name)
-        cells = [
-            Cell(say(f"route.{name}"), Role.ACTIVE if number == here else Role.PLAIN if number < here else Role.MUTED)
-            for number, name in enumerate(self.names)
-        ]
-        return Tokens("", [TokenLine(Cell(), cells, here)], compact=len(cells) > 9)
-
-    def _bars(self, at: Moment, index: int) -> Bars:
-        sheet, stage, word = self.sheet, self.sheet.stages[at.name], self.words[at.row]
-
-        def cell(term: Term) -> Cell:
-            return Cell(brief(term.value), ref=term.ref)
-
-        if stage.kind in ("linear", "rectified"):
-            pairs = [(a, b, a.value * b.value) for a, b in sheet.products(stage, *at[1:])]  # type: ignore[operator]
-            bars = [
-                Bar([Cell(str(n)), cell(a), cell(b), Cell(brief(ab))], float(ab))
-                for n, (a, b, ab) in enumerate(pairs, 1)
-            ]  # type: ignore[arg-type]
-            columns = ("", say("column.input"), NAMES[stage.weight], say("column.product"))
-            return Bars(say("title.products"), bars, columns, widths=(2, 6, 6, 7), note_width=0)
-        if at.name not in (*BY_KEY, "output"):
-            shown = [
-                term for column, term in enumerate(sheet.row(at.name, at.row)) if self.step_of(*at[:3], column) <= index
-            ]
-            bars = [Bar([Cell(str(n)), cell(term)], brief(term.value)) for n, term in enumerate(shown, 1)]
-            return Bars(say("title.vector", word=word), bars, widths=(2, 6), height=stage.table.shape[2])
-        measure = (
-            "weights" if at.name in ("weights", "output") else "scores" if at.name == "scores" else "scaled_scores"
-        )
-        bars = []
-        for key, label in enumerate(self.words):
-            known = {
-                name: sheet.term(name, at.head, at.row, key)
-                for name in BAR_STAGES
-                if self.step_of(name, at.head, at.row, key) <= index
-            }
-            cells = [
-                Cell(label),
-                *(cell(known[name]) if name in known else Cell("", Role.PENDING) for name in BAR_STAGES),
-            ]
-            role = Role.ACTIVE if key == at.column and at.name in BAR_STAGES else Role.PLAIN
-            note = (
-                say("column.masked")
-                if index >= self.step_of("masked", 0, 0, 0) and key not in sheet.seen(at.row)
-                else ""
-            )
-            bars.append(Bar(cells, brief(known[measure].value) if measure in known and not note else 0, role, note))
-        scores = sheet.stages["scores"].table
-        maximum = 1.0 if measure == "weights" else (float(scores.max()) or None) if scores.min() >= 0 else None
-        columns = (say("column.key"), *(say(f"column.{name}") for name in BAR_STAGES))  # type: ignore[assignment]
-        focus = at.column if at.name in BY_KEY else 0
-        return Bars(say("title.looks", word=word), bars, columns, maximum, focus, (4, 6, 6, 6))
+        return Scene(self, index, at, asking).picture()
 
     def result(self) -> dict[str, Any]:
         tables = {name: self.sheet.joined(name).tolist() for name in self.names if name not in AT_ONCE}
@@ -254,15 +155,3 @@ class WalkRun(Layer):
             return Cost(say("cost.same"))
         values = {"count": int((moved > 1e-12).sum()), "words": len(moved), "word": self.words[int(moved.argmax())]}
         return Cost(say("cost.moved", **values, distance=float(moved.max())))
-
-
-def _arranged(tables: Sequence[Table], bars: Sequence[Picture], below: Sequence[Picture]) -> Picture:
-    """The tables in one row if they fit the smallest screen, and otherwise in two."""
-
-    def width(table: Table) -> int:
-        labels = max(len(text) * (2 - text.isascii()) for text in (str(label.content) for label in table.labels))
-        return max(labels + 4 + len(table.columns) * (table.width + 2), 0 if isinstance(table.title, str) else 18)
-
-    if len(tables) < 3 or sum(map(width, tables)) <= ROOM:
-        return Column(Row(*tables), *bars, *below)
-    return Column(Row(*tables[:2]), Row(*tables[2:], *bars), *below)
