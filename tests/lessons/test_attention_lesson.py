@@ -189,3 +189,22 @@ async def test_keys_turn_on_the_mask_and_take_new_words():
     assert seat.desk.page.problem.value("causal")
     await seat.press("t ctrl+u")
     assert "[MASK]" in await seat.type("我 爱 [MASK]")
+
+
+def test_a_saved_summariser_writes_word_by_word(tmp_path):
+    trained, path = example("summary"), tmp_path / "model.npz"
+    path.write_bytes(trained.saved())
+    run = finished_run("attention", load=str(path))
+    assert run.result()["written"] == trained.result()["written"]
+    facts = [run.step(index).formula for index in range(len(run))]
+    assert [fact.name for fact in facts] == ["P(fox)", "P(chased)", "P(hen)", "P(</s>)"]
+    assert facts[0].value == pytest.approx(trained.result()["next"][0][1], rel=1e-4)
+    assert result(load=str(path), text="the owl fed the big rat")["written"] == ["owl", "fed", "rat"]
+    path.write_bytes(trained.saved()[:-200])
+    with pytest.raises(InputError):
+        result(load=str(path))
+
+
+def test_only_a_trained_model_can_be_saved():
+    with pytest.raises(InputError):
+        example("bert-base").saved()

@@ -16,6 +16,7 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.attention import say
 
 MADE, HELD_OUT = 1000, 32  # sentences
+USUAL_OPENING = 6  # words
 MOST_TOKENS, MOST_WORDS = 1_000_000, 2_000
 DIVIDER = re.compile(rf"\t+|{SEPARATOR}", re.IGNORECASE)
 HEADINGS = ("summary", "title", "headline", "摘要", "标题")
@@ -45,6 +46,11 @@ class Corpus(NamedTuple):
     @property
     def summarises(self) -> bool:
         return SEPARATOR in self.sentences[0]
+
+    def opening(self) -> list[str]:
+        """The start of a sentence, held out if any is, for the model to continue."""
+        words = list((self.held_out or self.sentences)[0])
+        return words[: words.index(SEPARATOR) + 1 if SEPARATOR in words else min(len(words) - 1, USUAL_OPENING)]
 
 
 def _perhaps(random: Random, words: Sequence[str]) -> list[str]:

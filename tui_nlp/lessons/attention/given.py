@@ -131,6 +131,9 @@ class Layer(GivenRun):
     def name_of(self, name: str, *place: int) -> str:
         return f"X[{self.words[place[0]]}, {place[1] + 1}]" if name == "X" else weight_name(name, *place)
 
+    def saved(self) -> bytes:
+        raise InputError(say("error.no_model"))
+
     def why_cell(self, ref: Ref, sheet: int, *place: Any) -> Fact:
         return self.sheets[sheet].explain(ref)
 

@@ -19,7 +19,7 @@ Rows = tuple[tuple[float, ...], ...]
 
 # The settings that ask for each kind of run. Giving one drops those of the others.
 MATRICES = ("x", "w_query", "w_key", "w_value", "w_output", "w_up", "w_down", "order")
-TRAINING, COUNTING, COSTS = ("task", "train"), ("preset", "vocabulary", "segments"), ("length",)
+TRAINING, COUNTING, COSTS = ("task", "train", "load"), ("preset", "vocabulary", "segments"), ("length",)
 SHAPE = ("layers", "hidden", "heads", "feed_forward", "positions", "norm")
 NOT_BY_HAND = (*TRAINING, *COUNTING, *COSTS)
 FOR_TRAINING = ("text", "updates", *MATRICES, *NOT_BY_HAND, *SHAPE)
@@ -49,6 +49,7 @@ class Input:
         Choice("agreement", "summary", "summary-zh"), None, own_input=True, replaces=FOR_TRAINING
     )
     train: Data | None = setting(File(), None, own_input=True, replaces=FOR_TRAINING)
+    load: Data | None = setting(File(), None, own_input=True, replaces=FOR_TRAINING)
     updates: int | None = setting(Integer(1, 50_000), None)
     learning_rate: float = setting(Number(0, 1000), 0.01)
     seed: int = setting(Integer(0, 2**32), 0)
@@ -72,12 +73,16 @@ class Input:
 
 def build(given: Input, forks: Sequence[Fork]) -> Run:
     counting = given.preset or given.vocabulary or given.segments is not None
-    if sum(map(bool, (given.x, given.task, given.train, counting, given.length))) > 1:
+    if sum(map(bool, (given.x, given.task, given.train, given.load, counting, given.length))) > 1:
         raise InputError(say("error.one_kind"))
     if given.task or given.train:
         from tui_nlp.lessons.attention.learning_run import LearningRun
 
         return LearningRun(given, forks)
+    if given.load:
+        from tui_nlp.lessons.attention.saved_run import SavedRun
+
+        return SavedRun(given.load, given.text, forks)
     if given.length:
         from tui_nlp.lessons.attention.costs_run import CostsRun
 
@@ -95,4 +100,4 @@ def build(given: Input, forks: Sequence[Fork]) -> Run:
     return WalkRun(given, forks)
 
 
-LESSON = Lesson(card(say.package), say, Input, build)
+LESSON = Lesson(card(say.package), say, Input, build, saves="transformer.npz")

@@ -42,6 +42,7 @@ class Sheet:
         self.origin: Callable[[int, int], Fact] = lambda row, column: weight("X", row, column)
         self.allowed = np.ones((len(words), len(words)), bool)
         self.scale, self.epsilon = True, Config().epsilon
+        self._terms: dict[tuple[str, int, int, int], Term] = {}
 
     def add(self, name: str, kind: str, table: Tensor | Array, *sources: str, **more: object) -> str:
         array = table.data if isinstance(table, Tensor) else table
@@ -105,10 +106,12 @@ class Sheet:
         return f"{self.symbol(name, head)}[{self.words[row]}, {self.words[column] if name in BY_KEY else column + 1}]"
 
     def term(self, name: str, head: int, row: int, column: int) -> Term:
-        if name == "words":
-            return self.origin(row, column).term()
-        value = float(self.stages[name].table[head, row, column])
-        return Term(value, self.label(name, head, row, column), (*self.tag, name, head, row, column))
+        place = (name, head, row, column)
+        if place not in self._terms:
+            value = float(self.stages[name].table[head, row, column])
+            own = Term(value, self.label(*place), (*self.tag, *place))
+            self._terms[place] = self.origin(row, column).term() if name == "words" else own
+        return self._terms[place]
 
     def row(self, name: str, row: int) -> list[Term]:
         """One token's whole vector, across the heads."""
@@ -127,13 +130,17 @@ class Sheet:
         if name not in ("mean", "spread"):
             return self.fact(str(name), *map(int, place))
         source, row = str(place[0]), int(place[1])
-        vector, terms = self.stages[source].table[0, row], self.row(source, row)
+        terms, (mean, spread) = self.row(source, row), self.moments(source, row)
         if name == "mean":
-            return Fact(ref, "μ", float(vector.mean()), apply("+", *terms) / len(terms), say("rule.mean"))
-        mean = self.explain((*self.tag, "mean", source, row)).term()
+            return Fact(ref, mean.name, mean.value, apply("+", *terms) / len(terms), say("rule.mean"))
         variance = apply("+", *((term - mean) ** 2 for term in terms)) / len(terms)
-        spread = float(np.sqrt(vector.var() + self.epsilon))
-        return Fact(ref, "σ", spread, apply("√", variance + self.epsilon), say("rule.spread"))
+        return Fact(ref, spread.name, spread.value, apply("√", variance + self.epsilon), say("rule.spread"))
+
+    def moments(self, name: str, row: int) -> tuple[Term, Term]:
+        """The mean and spread of a row, as layer norm takes them."""
+        vector = self.stages[name].table[0, row]
+        mean = Term(float(vector.mean()), "μ", (*self.tag, "mean", name, row))
+        return mean, Term(float(np.sqrt(vector.var() + self.epsilon)), "σ", (*self.tag, "spread", name, row))
 
     def products(self, stage: Stage, head: int, row: int, column: int) -> list[tuple[Term, Term]]:
         """The pairs that a linear layer multiplies: a row of its input, and a column of its weights."""
@@ -205,7 +212,7 @@ class Sheet:
         return fact._replace(expression=self.blended(head, row, column), rule=say("rule.blend"))
 
     def normal(self, fact: Fact, stage: Stage, head: int, row: int, column: int) -> Fact:
-        mean, spread = (self.explain((*self.tag, part, stage.sources[0], row)).term() for part in ("mean", "spread"))
+        mean, spread = self.moments(stage.sources[0], row)
         unit = (self.term(stage.sources[0], 0, row, column) - mean) / spread
         if f"{stage.weight}.gain" in self.weights:
             unit = unit * self.weight(f"{stage.weight}.gain", column).term()

@@ -17,6 +17,7 @@ SIZES = {
     "feed_forward": Integer(1, 10**7), "vocabulary": Integer(1, 10**8), "positions": Integer(0, 10**8),
     "segments": Integer(0, 1000), "length": Integer(2, 10**7), "kernel": Integer(1, 1000),
 }  # fmt: skip
+TRAINABLE = {"layers": 4, "hidden": 128, "heads": 8, "feed_forward": 512, "positions": 128}  # at most
 
 
 class SizesRun(Explained):
@@ -30,6 +31,9 @@ class SizesRun(Explained):
 
     def knob(self, name: str, step: int = 0) -> Knob:
         return Knob(say(f"size.{name}"), Fork(step, "size", (name,), self.sizes[name]))
+
+    def saved(self) -> bytes:
+        raise InputError(say("error.no_model"))
 
     def why_size(self, ref: Ref, name: str) -> Fact:
         return Fact(ref, say(f"size.{name}"), self.sizes[name], note=say("why.size"), knob=self.knob(name))
