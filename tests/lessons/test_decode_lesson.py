@@ -98,7 +98,7 @@ def test_exhaustive_search_gives_up_and_says_so():
     assert "gives up" in render(run.step(len(run) - 1).narration)
 
 
-@pytest.mark.parametrize("model", ["ngram", "neural", "transformer"])
+@pytest.mark.parametrize("model", ["ngram", "neural", "rnn", "transformer"])
 def test_every_language_model_learns_enough_to_be_decoded(model):
     lines = ["one two three four", "one two three four", "five six"]
     assert finished_run("decode", train=lines, model=model, text="one").result()["best"] == "two three four </s>"

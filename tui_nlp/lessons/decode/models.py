@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,8 +20,9 @@ from tui_nlp.steps.formula import Evidence, Fact, Term
 from tui_nlp.steps.run import Progress
 from tui_nlp.steps.views import Lazy
 
-NETWORKS = ("neural", "transformer")
+NETWORKS = ("neural", "rnn", "transformer")
 MOST_WORDS, MOST_SENTENCES = 1_000, 20_000  # that a network learns here
+LONGEST_READ = 200  # words of one sentence, by the LSTM
 FEWEST_UPDATES, MOST_UPDATES, TOKENS_AN_UPDATE = 80, 2_000, 8
 
 
@@ -144,7 +145,7 @@ class Neural(Source):
         if len(text.present()) > MOST_WORDS or len(text.lengths) > MOST_SENTENCES:
             self.remarks.append(say("remark.part", words=MOST_WORDS, sentences=MOST_SENTENCES))
         updates = min(max(int(ends[-1]) // TOKENS_AN_UPDATE, FEWEST_UPDATES), MOST_UPDATES)
-        self.network = _network(kind, self.known, sentences)
+        self.network, self.model_of = _network(kind, self.known, sentences)
         self.trainer = trainer_for(self.network, Schedule(updates, 0.02, clip=5, decay=True), 20)
 
     @property
@@ -157,7 +158,7 @@ class Neural(Source):
 
     @cached_property
     def model(self) -> LanguageModel:
-        return self.network.model(self.trainer.weights(self.trainer.steps))
+        return self.model_of(self.trainer.weights(self.trainer.steps))
 
     def work(self) -> None:
         self.trainer.timeline.work()
@@ -166,14 +167,22 @@ class Neural(Source):
         return Progress(self.trainer.timeline.trained / self.trainer.steps, say("training"))
 
 
-def _network(kind: str, vocabulary: Vocabulary, sentences: list[list[str]]) -> Any:
+def _network(kind: str, known: Vocabulary, sentences: list[list[str]]) -> tuple[Any, Callable[[Any], LanguageModel]]:
+    """What is trained, and what makes a model of its weights."""
+    from tui_nlp.engines.neural import language_model, recurrent_lm, recurrent_networks, transformer_lm
+
+    if kind == "rnn":
+        shape = recurrent_networks.Shape(
+            recurrent_lm.SMALL, len(known.words), len(known.words), recurrent_lm.SMALL.width
+        )
+        examples = [recurrent_lm.shifted(known.number(words[:LONGEST_READ]).tolist()) for words in sentences]
+        tagger = recurrent_networks.Tagger(shape, examples)
+        return tagger, partial(recurrent_lm.Model, known, tagger)
     if kind == "transformer":
-        from tui_nlp.engines.neural.transformer_lm import TransformerLm
-
-        return TransformerLm(vocabulary, sentences)
-    from tui_nlp.engines.neural.language_model import USUAL_SHAPE, FeedForward
-
-    return FeedForward(vocabulary, vocabulary.stream(sentences), USUAL_SHAPE)
+        transformer = transformer_lm.TransformerLm(known, sentences)
+        return transformer, transformer.model
+    feed_forward = language_model.FeedForward(known, known.stream(sentences), language_model.USUAL_SHAPE)
+    return feed_forward, feed_forward.model
 
 
 def _weak(data: Data) -> list[Text]:

@@ -73,7 +73,7 @@ def tree(trace: Trace, scene: Scene) -> Tree:
     for root in _roots(trace, top, lit):
         add(root, -1)
     title = say("title.log_tree" if trace.logs else "title.tree")
-    return Tree(title, branches, focus, TREE_WIDTH, BAR_ROWS + 1)
+    return Tree(title, branches, focus, TREE_WIDTH, BAR_ROWS + 1, sideways=True)
 
 
 def _roots(trace: Trace, top: int, lit: list[Words]) -> list[Hypothesis]:

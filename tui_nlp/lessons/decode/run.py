@@ -31,7 +31,7 @@ class DecodeRun(Run):
         self.growth = trace.grow()
         self.heading = say(f"heading.{self.plan.method}", width=self.plan.width, model=trace.source.name)
         unknown = [word[:20] for word in self.plan.prompt if word not in trace.vocabulary.numbers]
-        self.remarks = [say("remark.unknown", words=tuple(unknown[:3]))] * bool(unknown and trace.logs)
+        self.remarks: list[Text] = [say("remark.unknown", words=tuple(unknown[:3]))] * bool(unknown and trace.logs)
         if self.plan.method != "sample" and self.plan.sampler != sampling.Sampler():
             self.remarks.append(say("remark.sampling_only"))
         self.remarks += trace.source.remarks

@@ -13,6 +13,7 @@ from tui_nlp.engines.neural import decoding
 from tui_nlp.engines.neural.decoding import Hypothesis, Words
 from tui_nlp.engines.neural.sampling import Sampler, Shaped, reshape
 from tui_nlp.engines.neural.search import TIE_DECIMALS, Floats
+from tui_nlp.engines.words.ngram_counts import Vocabulary
 from tui_nlp.engines.words.ngram_model import likeliest
 from tui_nlp.lessons.decode.models import Source, Typed
 from tui_nlp.steps.forks import Fork
@@ -50,7 +51,7 @@ class Trace:
         self.shaped = lru_cache(maxsize=8)(self._shaped)
 
     @property
-    def vocabulary(self) -> decoding.Vocabulary:
+    def vocabulary(self) -> Vocabulary:
         return self.source.vocabulary
 
     def _next_word(self, words: Words) -> Floats:

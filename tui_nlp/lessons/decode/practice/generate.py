@@ -18,8 +18,8 @@ def generate(random: Random, level: int, language: str) -> dict[str, object]:
     if level == 3 and random.random() < 0.5:
         choices = [*words, *random.choice([pair for pair in WORDS[language] if not set(pair) & set(words)])]
         row = dict(zip(choices, (tenths / 10 for tenths in random.sample(random.choice(SPREADS), 4)), strict=True))
-        cut = random.choice([{"top_k": 2}, {"top_k": 3}, {"top_p": 0.8}, {"top_p": 0.92}])
-        return {"next_token": {"": row}, "method": "sample", "temperature": random.choice([0.5, 1, 2]), **cut}
+        cut, limit = random.choice([("top_k", 2), ("top_k", 3), ("top_p", 0.8), ("top_p", 0.92)])
+        return {"next_token": {"": row}, "method": "sample", "temperature": random.choice([0.5, 1, 2]), cut: limit}
     table = {}
     for prefix in (prefix for length in range(2) for prefix in product(words, repeat=length)):
         tenths = random.sample(random.choice(TENTHS), 3)
