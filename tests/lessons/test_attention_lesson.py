@@ -133,6 +133,8 @@ def test_a_trained_prediction_can_be_followed_down_to_an_embedding():
 @pytest.mark.parametrize(
     ("head", "line", "encoding"),
     [("", "{}\t{}\n", "utf-8"), ("Text\tSummary\r\n", "{}\t{}\t\r\n\r\n", "utf-16"), ("\n", "{}<SEP>{}\n", "utf-8-sig"),
+     ("id,Summary,Text\n", '7,{1},"{0}"\n', "utf-8"), ("text;summary\n", "{};{}\n", "utf-8"),
+     ("", '"{}"\t"{}"\n', "utf-8"),
      ("My pairs\n\ntext\tsummary\n", "{}\t{}\n", "utf-8")],
 )  # fmt: skip
 def test_pairs_as_people_save_them(tmp_path, head, line, encoding):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, islice
@@ -14,12 +13,11 @@ from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
 from tui_nlp.lessons.attention import say
+from tui_nlp.lessons.attention.pairs import read_pairs
 
 MADE, HELD_OUT = 1000, 32  # sentences
 USUAL_OPENING = 6  # words
 MOST_TOKENS, MOST_WORDS = 1_000_000, 2_000
-DIVIDER = re.compile(rf"\t+|{SEPARATOR}", re.IGNORECASE)
-HEADINGS = ("summary", "title", "headline", "摘要", "标题")
 STAND_IN = "ǂ"  # one letter, so that the separator stays whole however the text is cut
 THINGS, COLOURS = ("key", "door", "book", "lamp", "cup"), ("red", "new", "here")
 ADJECTIVES, ANIMALS = ("old", "small", "big"), ("dog", "cat", "fox", "owl", "hen", "rat")
@@ -82,15 +80,10 @@ def made(task: str) -> Corpus:
 def read(data: Data) -> Corpus:
     from tui_nlp.lessons.ngram.corpus import read_sentences
 
-    lines = [line.strip() for line in data.text().split("\n")]
-    pairs, remarks = 2 * sum(len(DIVIDER.split(line)) == 2 for line in lines) > sum(map(bool, lines)), list[Text]()
+    pairs, remarks = read_pairs(data), list[Text]()
     if pairs:
-        first = next(number for number, line in enumerate(lines) if DIVIDER.search(line))
-        if DIVIDER.split(lines[first].lower())[1].strip() in HEADINGS:  # and any title above them
-            lines[: first + 1], remarks = [""] * (first + 1), [say("remark.header")]
-        if bad := [number for number, line in enumerate(lines, 1) if line and len(DIVIDER.split(line)) != 2]:
-            raise InputError(say("error.pair", file=data.name, line=bad[0]))
-        data = Data.from_lines([DIVIDER.sub(f" {STAND_IN} ", line) for line in lines], data.name)
+        lines = (f" {STAND_IN} ".join(pairs.get(line, ())) for line in range(1, max(pairs) + 1))
+        data = Data.from_lines(list(lines), data.name)
     found = read_sentences(data, "auto")
     if len(found.tokens) > MOST_TOKENS:
         raise InputError(say("error.tokens", file=data.name, limit=MOST_TOKENS))

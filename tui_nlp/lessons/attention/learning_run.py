@@ -95,7 +95,7 @@ class LearningRun(LiveRun, Probed):
         return say("tell.accuracy", told=told, accuracy=self.score(index, "accuracy"), updates=self.updates_done(index))
 
     def formula(self, index: int) -> Fact | None:
-        return self.explain(("next", index, self.reading(index).candidates[0][0]))
+        return self.explain(("next", index, 0))
 
     def result(self) -> dict[str, Any]:
         return super().result() | {"words": self.history} | self.reading(len(self) - 1).result()

@@ -50,31 +50,41 @@ def unknown_remarks(history: Sequence[str], vocabulary: Vocabulary) -> list[Text
     return [say("remark.unseen", words=unknown[:3])] if unknown else []
 
 
+class Candidate(NamedTuple):
+    number: int
+    spelling: str
+    score: float
+    probability: float
+
+
 class Reading(NamedTuple):
     """The little that a picture needs."""
 
     words: Sequence[str]  # as the model saw them, after <s>
     maps: Array  # (layers, heads, queries, keys)
-    candidates: Sequence[tuple[int, str, float]]  # the likeliest next words: number, spelling and probability
+    candidates: Sequence[Candidate]  # the likeliest next words
+    total: float  # ln Σ exp(score), over every word
     written: Sequence[str]
 
     @classmethod
-    def of(cls, model: Model, history: Sequence[str]) -> Reading:
+    def of(cls, model: Model, history: Sequence[str], most_written: int = MOST_WRITTEN) -> Reading:
         blocks, scores = model.read(history)
         probabilities, names = softmax(scores).data, model.vocabulary.words
-        best = [(n, names[n], float(probabilities[n])) for n in np.argsort(-scores)[:CANDIDATES].tolist()]
+        ranked = np.argsort(-scores)[:CANDIDATES].tolist()
+        best = [Candidate(n, names[n], float(scores[n]), float(probabilities[n])) for n in ranked]
         maps = np.array([done.attention.weights.data for done in blocks])
-        written = model.complete(history, min(MOST_WRITTEN, model.config.positions - len(history)))
-        return cls([short(names[n]) for n in (START, *model.vocabulary.number(history))], maps, best, written)
+        written = model.complete(history, min(most_written, model.config.positions - len(history)))
+        words = [short(names[n]) for n in (START, *model.vocabulary.number(history))]
+        return cls(words, maps, best, float(logsumexp(scores).data), written)
 
     def result(self) -> dict[str, Any]:
-        ranked = [[word, p] for _, word, p in self.candidates]
+        ranked = [[word, p] for _, word, _, p in self.candidates]
         return {"next": ranked, "written": list(self.written), "weights": self.maps.tolist()}
 
     def narration(self) -> Text:
         back = self.maps[:, :, -1, : max(len(self.words) - 1, 1)]  # from the last word to those before it
         layer, head, key = map(int, np.unravel_index(back.argmax(), back.shape))
-        _, word, p = self.candidates[0]
+        _, word, _, p = self.candidates[0]
         looking = {"head": f"{layer + 1}.{head + 1}", "key": self.words[key], "share": float(back.max())}
         return say("tell.expects", word=short(word), p=p, **looking)
 
@@ -94,7 +104,10 @@ class Reading(NamedTuple):
             title = say("title.map", layer=layer + 1, head=head + 1)
             return Table(title, labels, labels, cells, focus, heat=(0, 1), compact=True, least_rows=min(count, 11))
 
-        bars = [Bar([Cell(short(w)), Cell(round(p, 3), ref=("next", step, n))], p) for n, w, p in self.candidates]
+        bars = [
+            Bar([Cell(short(w)), Cell(round(p, 3), ref=("next", step, n))], p)
+            for n, (_, w, _, p) in enumerate(self.candidates)
+        ]
         chips = [Cell(short(word), Role.ACTIVE) for word in self.written] or [Cell("</s>", Role.MUTED)]
         label = Cell(say("title.summary" if SEPARATOR in self.words else "title.writes"))
         expected = Bars(say("title.next"), bars, maximum=1, widths=(10, 5), note_width=0)
@@ -137,7 +150,10 @@ class Probe:
 
 
 class Probed(Explained):
-    """A run whose every step has a `Probe`."""
+    """A run whose every step has a reading, and a probe that is made only when the reader asks why."""
+
+    @abstractmethod
+    def reading(self, step: int) -> Reading: ...
 
     @abstractmethod
     def probe(self, step: int) -> Probe: ...
@@ -153,12 +169,9 @@ class Probed(Explained):
         return Fact(ref, f"z({probe.spelling(word)})", float(probe.scores[word]), dot(pairs), say("rule.logit"))
 
     def why_total(self, ref: Ref, step: int) -> Fact:
-        scores = self.probe(step).scores
-        return Fact(ref, "ln ∑ exp(z)", float(logsumexp(scores).data), note=say("why.total", count=len(scores) - 1))
+        return Fact(ref, "ln ∑ exp(z)", self.reading(step).total, note=say("why.total"))
 
-    def why_next(self, ref: Ref, step: int, word: int) -> Fact:
-        scores, name = self.probe(step).scores, self.probe(step).spelling(word)
-        logit = Term(float(scores[word]), f"z({name})", ("logit", step, word))
-        return Fact(
-            ref, f"P({name})", float(softmax(scores).data[word]), apply("exp", logit - self.term("total", step))
-        )
+    def why_next(self, ref: Ref, step: int, rank: int) -> Fact:
+        word = self.reading(step).candidates[rank]
+        logit = Term(word.score, f"z({short(word.spelling)})", ("logit", step, word.number))
+        return Fact(ref, f"P({short(word.spelling)})", word.probability, apply("exp", logit - self.term("total", step)))

@@ -74,6 +74,7 @@ class SavedRun(GivenRun, Probed):
         self.steps = min(len(self.written) + 1, room - len(self.history))
         self.heading = say("heading.summariser" if summarises else "heading.model")
         self.remarks, self._probes = unknown_remarks(self.history, model.vocabulary), lru_cache(maxsize=2)(self._probe)
+        self._readings = lru_cache(maxsize=2)(lambda step: Reading.of(self.model, self._read_by(step), 0))
 
     def __len__(self) -> int:
         return self.steps
@@ -91,10 +92,13 @@ class SavedRun(GivenRun, Probed):
         fact = super().why_weight(ref, step, name, *place)
         return fact if (name, *place) in self.changed else fact._replace(note=say("why.saved"))
 
+    def reading(self, step: int) -> Reading:
+        return self._readings(step)._replace(written=self.written[: step + 1])
+
     def step(self, index: int) -> Step:
-        reading = Reading.of(self.model, self._read_by(index))._replace(written=self.written[: index + 1])
+        reading = self.reading(index)
         anchor = Anchor(Model.next_word, "probabilities", partial(self.model.next_word, self._read_by(index)))
-        formula = self.explain(("next", index, reading.candidates[0][0]))
+        formula = self.explain(("next", index, 0))
         return Step(reading.picture(index), reading.narration(), formula, anchor)
 
     def result(self) -> dict[str, Any]:
