@@ -84,7 +84,7 @@ async def test_a_place_whose_file_has_gone_is_explained_and_kept(launch, tmp_pat
     show(launch(), "bpe", train=str(tmp_path / "mine.txt"))
     (tmp_path / "mine.txt").unlink()
     seat = launch()
-    assert "mine.txt" in await seat.press("c")
+    assert "mine.txt" in "".join((await seat.press("c")).replace("│", "").split())  # a long path wraps
     assert "your own input" in await seat.press("escape")
     assert "step 0 of" in await seat.press("n")
 

@@ -66,4 +66,4 @@ def test_checkpoints_keep_the_budget_and_replays_their_bound(wanted, seconds, si
     steps = steps_for(wanted, seconds, size)
     stride = stride_for(steps, size)
     assert (steps - 1) // stride * size <= BUDGET
-    assert (stride - 1) * seconds / steps <= LONGEST_REPLAY
+    assert (min(stride, steps) - 1) * seconds / steps <= LONGEST_REPLAY

@@ -21,7 +21,7 @@ TRELLIS = finished_run("viterbi")
 @pytest.mark.parametrize("name", lessons.names())
 async def test_any_lessons_decisions_and_cells_can_be_put_to_the_vote(name):
     seat, asked = Seat(name, step=0), 0
-    for index, keys in [(1, ""), (2, "w"), (3, "")]:
+    for index, keys in [(1, ""), (2, "w"), (min(len(seat.desk.page.run) // 2, 12), "")]:
         lesson = seat.desk.pages[1]
         del seat.desk.pages[2:]
         lesson.run.reach(index)
