@@ -20,7 +20,8 @@ def test_the_map_opens_a_lesson_and_quitting_restores_the_terminal():
 
 
 def test_steps_repaint_exactly_through_resizes_and_chinese():
-    with Pty("segment", "--lang", "zh", "--step", 3) as fresh, Pty("segment", "--lang", "zh") as app:
+    stale = {"COLUMNS": "80", "LINES": "24"}
+    with Pty("segment", "--lang", "zh", "--step", 3) as fresh, Pty("segment", "--lang", "zh", **stale) as app:
         app.sees("第 0 /")
         for step, key in ((1, "right"), (2, "right"), (3, "right"), (4, "right"), (3, "left")):
             app.press(key)

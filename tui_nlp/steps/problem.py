@@ -30,7 +30,7 @@ class Problem:
     answer: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # a student's work
     example: str | None = None  # the built-in example that this still is
     path: Path | None = None  # the file it came from
-    file_remarks: tuple[Text, ...] = ()  # what reading that file brought to light
+    file_remarks: tuple[Text, ...] = dataclasses.field(default=(), compare=False)  # from reading that file
 
     def run(self) -> Run:
         if len(self.forks) > MAX_FORKS:
