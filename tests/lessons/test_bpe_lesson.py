@@ -274,3 +274,10 @@ def test_the_command_saves_and_loads(tmp_path):
     path = tmp_path / "tokenizer.json"
     assert command("bpe", "--example", "sennrich", "--save", path).returncode == 0
     assert result_of("bpe", "--load", path, "--text", "lowest")["tokens"] == ["low", "est</w>"]
+
+
+@pytest.mark.parametrize(
+    "counts", [[["low", 5], ["newer", 6]], ["low 5", "newer:6"], "{'low': 5, 'newer': 6}", '"low": 5, "newer": 6']
+)
+def test_word_counts_as_a_list_or_a_pasted_dictionary(counts):
+    assert problem_of("bpe", word_counts=counts).value("word_counts") == (("low", 5), ("newer", 6))

@@ -21,6 +21,7 @@ MAX_TEXT = 200_000  # characters in one typed value
 NUMBER_SEPARATORS = re.compile(r"[\s,，、\[\]()]+")
 ROW_SEPARATORS = re.compile(r"[\n;；]|\]\s*+,?\s*\[")
 WORD_AND_COUNT = re.compile(r"(\S+?)(?:\s*+[:=：]\s*+|\s++)(\d++)(?:[\s,，;]+|$)")
+QUOTED_COUNT = re.compile(r"""(["'])(\S{1,200}?)\1\s*+[:=]\s*+(\d++)""")
 # In TOML's double quotes, "data\train.txt" holds a tab and "data\news.txt" a line break.
 ESCAPES_AS_SLASHES = str.maketrans({"\\": "/", "\t": "/t", "\n": "/n", "\r": "/r", "\b": "/b", "\f": "/f"})
 WINDOWS_PATH_WITH_NEWLINE = re.compile(r"[^ ]{1,250}\.(?:txt|conllu?|tsv|csv|iob2|gz|npz|json|vec)")
@@ -79,6 +80,15 @@ class Words(Kind):
         return " ".join(f'"{word}"' if len(word.split()) > 1 else word for word in value)
 
 
+class Names(Words):
+    """Tags or labels, which may also be typed with a comma after each."""
+
+    def read(self, raw: object, origin: Origin) -> tuple[str, ...]:
+        if isinstance(raw, str) and re.fullmatch(r"\s*[^\s,，、]++(?:[,，、]\s*+[^\s,，、]++)+\s*", raw):
+            raw = re.sub("[,，、]", " ", raw)
+        return super().read(raw, origin)
+
+
 class Number(Kind):
     """A decimal or a fraction such as 1/3, within bounds."""
 
@@ -116,6 +126,8 @@ class Numbers(Kind):
         self.each = each or Number()
 
     def read(self, raw: object, origin: Origin) -> tuple[float, ...]:
+        if isinstance(raw, dict):
+            raise InputError(say("expected.numbers"))
         if not isinstance(raw, list | tuple):
             raw = NUMBER_SEPARATORS.sub(" ", Line().read(raw, origin)).split()
         return tuple(self.each.read(item, origin) for item in raw)
@@ -131,6 +143,8 @@ class Matrix(Kind):
     multiline = True
 
     def read(self, raw: object, origin: Origin) -> tuple[tuple[float, ...], ...]:
+        if isinstance(raw, dict):
+            raise InputError(say("expected.rows"))
         if not isinstance(raw, list | tuple):
             raw = [row for row in ROW_SEPARATORS.split(Line().read(raw, origin)) if row.strip(" \t[],")]
         rows = []
@@ -146,7 +160,7 @@ class Matrix(Kind):
 
 
 class Counts(Kind):
-    """Words with their counts, in order: a TOML table, or typed as `low:5 newer:6`."""
+    """Words with their counts, in order: a TOML table or list of pairs, or typed as `low:5 newer:6`."""
 
     metavar = "WORD:N…"
 
@@ -154,7 +168,14 @@ class Counts(Kind):
         if isinstance(raw, dict):
             pairs = list(raw.items())
         else:
-            text, pairs, position = Line().read(raw, origin).strip(), [], 0
+            entries = raw if isinstance(raw, list | tuple) else [raw]
+            text = " ".join(
+                " ".join(Words().read(item, origin)) if isinstance(item, list) else Line().read(item, origin)
+                for item in entries
+            ).strip()
+            if not QUOTED_COUNT.sub("", text).strip("{} ,\n"):  # a dictionary, pasted from a program
+                text = " ".join(f"{word}:{count}" for _, word, count in QUOTED_COUNT.findall(text))
+            pairs, position = [], 0
             while position < len(text):
                 entry = WORD_AND_COUNT.match(text, position)
                 if entry is None:

@@ -11,7 +11,7 @@ from tui_nlp.lessons.parse import say
 from tui_nlp.lessons.parse.actions import read_force
 from tui_nlp.lessons.parse.sentence import Task, numbered, split_text, task_of, typed_task
 from tui_nlp.steps.forks import Fork
-from tui_nlp.steps.kinds import Choice, File, Flag, Forks, Integer, Line, Number, Numbers, Words
+from tui_nlp.steps.kinds import Choice, File, Flag, Forks, Integer, Line, Names, Number, Numbers, Words
 from tui_nlp.steps.lesson import setting
 
 TYPED = ("text", "words", "heads", "labels", "tags")
@@ -23,8 +23,8 @@ class ParseInput:
     text: str = setting(Line(), "", own_input=True, replaces=(*TYPED[1:], "sentence", "predicted"), hotkey="t")
     words: tuple[str, ...] = setting(Words(), (), own_input=True, replaces=("text", "sentence", "predicted"))
     heads: tuple[int, ...] = setting(Numbers(Integer()), ())
-    labels: tuple[str, ...] = setting(Words(), ())
-    tags: tuple[str, ...] = setting(Words(), ())
+    labels: tuple[str, ...] = setting(Names(), ())
+    tags: tuple[str, ...] = setting(Names(), ())
     system: str = setting(Choice(*MOVES), ARC_STANDARD, hotkey="a")
     learned: bool = setting(Flag(), False, hotkey="m")
     side_by_side: bool = setting(Flag(), False, hotkey="v", display_only=True)

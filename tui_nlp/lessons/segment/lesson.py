@@ -22,7 +22,7 @@ from tui_nlp.lessons.segment.task import Task
 from tui_nlp.lessons.viterbi.trellis.changes import constraint
 from tui_nlp.lessons.viterbi.trellis.lattice import MAX_OBSERVATIONS
 from tui_nlp.steps.forks import Fork
-from tui_nlp.steps.kinds import Choice, File, Flag, Forks, Integer, Line, Number, Origin
+from tui_nlp.steps.kinds import Choice, File, Flag, Forks, Integer, Line, Number, Origin, Words
 from tui_nlp.steps.lesson import Lesson, setting
 from tui_nlp.steps.run import Run
 
@@ -44,6 +44,13 @@ class WordsOrFile(File):
         return super().read(raw, origin)
 
 
+class Segmentation(Line):
+    """Words in a line, or in a list as the result gives them."""
+
+    def read(self, raw: object, origin: Origin) -> str:
+        return super().read(" ".join(Words().read(raw, origin)) if isinstance(raw, list) else raw, origin)
+
+
 def _forced(typed: str) -> Fork:
     """`3:S` forces a tag, and `3:2` the length of a match."""
     fork = constraint("force", typed.upper())
@@ -54,7 +61,7 @@ def _forced(typed: str) -> Fork:
 @dataclasses.dataclass(frozen=True)
 class Input:
     text: str | None = setting(Line(), None, own_input=True, replaces=("gold", "sentence"), hotkey="t")
-    gold: str | None = setting(Line(), None, own_input=True, replaces=("text", "sentence"), hotkey="a")
+    gold: str | None = setting(Segmentation(), None, own_input=True, replaces=("text", "sentence"), hotkey="a")
     method: str = setting(Choice(*METHODS), "hmm", hotkey="m")
     corpus: Data | None = setting(WordsOrFile(), None, own_input=True, replaces=("train", "load"))
     dictionary: Data | None = setting(WordsOrFile(), None, own_input=True)

@@ -6,7 +6,7 @@ from functools import partial
 from tui_nlp.engines.sequences.tagger import UNKNOWN
 from tui_nlp.formats.data import Data
 from tui_nlp.lessons.viterbi.trellis.changes import constraint
-from tui_nlp.steps.kinds import Choice, File, Flag, Forks, Integer, Line, Matrix, Number, Numbers, Words
+from tui_nlp.steps.kinds import Choice, File, Flag, Forks, Integer, Line, Matrix, Names, Number, Numbers, Words
 from tui_nlp.steps.lesson import setting
 
 TABLES = ("states", "symbols", "start", "transition", "emission")
@@ -25,7 +25,7 @@ class Input:
     transition: tuple[tuple[float, ...], ...] = setting(Matrix(), ())
     emission: tuple[tuple[float, ...], ...] = setting(Matrix(), ())
     observations: tuple[str, ...] = setting(Words(), (), replaces=("text", "gold", "sentence"))
-    gold: tuple[str, ...] = setting(Words(), ())
+    gold: tuple[str, ...] = setting(Names(), ())
     method: str = setting(Choice(*METHODS), "viterbi", hotkey="m")
     logs: bool = setting(Flag(), False, hotkey="n", display_only=True)
     train: Data | None = setting(File(), None, own_input=True, replaces=(*_TYPED, "load", "gold"))
