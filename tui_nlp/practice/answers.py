@@ -26,7 +26,8 @@ def shaped(answer: Mapping[str, Any], homework: Homework) -> dict[str, Any]:
         name = typed.strip().lower().replace("-", "_")
         if name not in homework.parts:
             raise InputError(say("unknown_part", part=typed, parts=tuple(homework.parts)))
-        parts[name] = _divide(raw, homework.parts[name], name)
+        divider = homework.dividers.get(name) if isinstance(raw, str) else None
+        parts[name] = _divide(divider(raw) if divider else raw, homework.parts[name], name)
     return parts
 
 

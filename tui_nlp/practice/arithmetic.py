@@ -35,7 +35,8 @@ def read_written(raw: object) -> Written:
     if isinstance(raw, bool) or not isinstance(raw, str | int | float) or len(str(raw)) > LONGEST:
         raise InputError(say("not_a_number", found=str(raw)[:30]))
     text = re.sub("[⁻⁰¹²³⁴-⁹]+", r"^(\g<0>)", str(raw))
-    text = unicodedata.normalize("NFKC", text).lower().translate(SYMBOLS).strip().removeprefix("=").strip()
+    text = unicodedata.normalize("NFKC", text).lower().translate(SYMBOLS)
+    text = re.split("[=≈]", text)[-1].strip()  # of 0.8*0.4 = 0.32, the outcome
     text = re.sub(r"(?<=[\d)])\s*x\s*(?=[\d(.-])", "*", text)
     text = re.sub(r"^([-+]?[\d.]+)\s*\*\s*10\*\*\(?(-?\d+)\)?$", r"\1e\2", text)
     text = re.sub(r"^(-?0),(\d+)$", r"\1.\2", text)  # only after a zero is a comma surely a decimal point

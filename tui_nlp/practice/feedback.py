@@ -41,11 +41,16 @@ def verdict_lines(marks: Marks, homework: Homework, look: Look) -> list[Text]:
     else:
         given, expected = show_value(error.given, look), show_value(error.expected, look)
         lines.append(say("first_error", entry=error.name, given=given, expected=expected, step=error.step))
-    if marks.convention:
-        name = homework.say(f"convention.{marks.convention}")
-        lines.append(say("other_convention" if error else "written_as", convention=name))
+    if error and marks.convention:
+        lines.append(say("other_convention", convention=homework.say(f"convention.{marks.convention}")))
     elif marks.slip:
         lines.append(homework.say(f"slip.{marks.slip}"))
+    elif error and error.too_coarse:
+        lines.append(say("too_coarse"))
+    if marks.notations:
+        lines.append(say("written_as", convention=tuple(homework.say(f"convention.{n}") for n in marks.notations)))
+    if marks.forks:
+        lines.append(say("with_forks", count=marks.forks))
     if error:
         counts = {verdict.value: marks.tally(verdict) for verdict in Verdict}
         lines.append(say("tally", **counts))
@@ -60,7 +65,7 @@ def result_of(marks: Marks) -> dict[str, Any]:
         "correct": error is None,
         "first_error": error and place and place | {"given": error.given, "expected": error.expected},
         "slip": f"convention:{marks.convention}" if error and marks.convention else marks.slip,
-        "convention": marks.convention,
+        "convention": marks.convention or next(iter(marks.notations), None),
         **{verdict.value: marks.tally(verdict) for verdict in Verdict},
         "left_out": marks.left_out,
     }

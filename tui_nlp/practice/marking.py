@@ -13,9 +13,9 @@ from tui_nlp.language import Text
 from tui_nlp.lessons import find_homework
 from tui_nlp.practice import say
 from tui_nlp.practice.answers import entries, kept_decimals, read_numbers, shaped
-from tui_nlp.practice.rounding import HABITS, Ledger, components, fits
+from tui_nlp.practice.rounding import HABITS, Ledger, components, fits, plausible
 from tui_nlp.steps.formula import Term, Value
-from tui_nlp.steps.homework import Key, Pick, Question, Sum, Work
+from tui_nlp.steps.homework import Convention, Key, Pick, Question, Sum, Work
 from tui_nlp.steps.problem import Problem
 from tui_nlp.steps.run import Run
 
@@ -37,6 +37,7 @@ class Mark(NamedTuple):
     expected: Value | str | None  # None where no such entry belongs
     verdict: Verdict
     slips: Sequence[str] = ()  # the known mistakes that give this answer
+    too_coarse: bool = False  # whether it is the right value, rounded to a single figure
 
 
 def name_of(question: Question) -> Text:
@@ -53,6 +54,7 @@ class Marker:
     def __init__(self, problem: Problem, run: Run | None = None, decimals: int | None = None) -> None:
         self.homework, self.decimals = find_homework(problem.lesson), decimals
         self.work, self.ledger = Work(problem, problem.run() if run is None else run), Ledger()
+        self.slipped = False  # whether any entry so far was wrong
         self.strayed = False  # whether the run has taken a wrong choice of the student's
         self.stuck = False  # whether it met one that cannot be taken at all
 
@@ -69,7 +71,14 @@ class Marker:
         given, verdict, slips = judge(question, raw)  # type: ignore[arg-type]
         if self.stuck or (self.strayed and verdict is Verdict.RIGHT):
             verdict, slips = Verdict.UNMARKED if self.stuck else Verdict.FOLLOWS, []
-        return Mark(question.key, name_of(question), question.step, given, expected_of(question), verdict, slips)
+        mark = Mark(question.key, name_of(question), question.step, given, expected_of(question), verdict, slips)
+        if verdict is Verdict.WRONG and isinstance(question, Sum) and _is_coarse(raw, question.fact.value):
+            exact = [name for name in slips if math.isclose(self._mistaken(question, name)[0], given)]  # type: ignore[arg-type]
+            return mark._replace(slips=exact, too_coarse=not exact)
+        return mark
+
+    def _mistaken(self, question: Sum, slip: str) -> Sequence[Value]:
+        return self.ledger.redo(question.slips[slip], self.work.run).values
 
     def _judge_sum(self, question: Sum, raw: Any) -> tuple[Value, Verdict, list[str]]:
         truth: Any = question.fact.value
@@ -78,20 +87,22 @@ class Marker:
         if fits(written, [truth], self.decimals):
             return given, Verdict.RIGHT, []
         redone = self.ledger.redo(question.fact.expression or Term(truth), self.work.run)
-        if not redone.tainted and fits(written, [truth, *redone.values], self.decimals):
+        values = plausible(redone.values, written)
+        if not redone.tainted and fits(written, [truth, *values], self.decimals):
             return given, Verdict.RIGHT, []
-        if redone.tainted and fits(written, redone.values, self.decimals):
+        if redone.tainted and fits(written, values, self.decimals):
             return given, Verdict.FOLLOWS, []
-        mistaken = {name: self.ledger.redo(formula, self.work.run).values for name, formula in question.slips.items()}
-        return given, Verdict.WRONG, [name for name, values in mistaken.items() if fits(written, values, self.decimals)]
+        mistaken = {name: plausible(self._mistaken(question, name), written) for name in question.slips}
+        slips = [name for name, values in mistaken.items() if fits(written, values, self.decimals)]
+        return given, Verdict.WRONG, slips
 
     def _judge_pick(self, question: Pick, raw: Any) -> tuple[str, Verdict, list[str]]:
         given = question.read(raw) if question.read else _spelled(raw, [*question.options, *question.right])
         best, tainted = self._best(question)
         if given in question.right or (given in best and not tainted):
             return given, Verdict.RIGHT, []
-        if given in best or given in question.follows:
-            return given, Verdict.FOLLOWS, []
+        if given in best or given in question.follows:  # with no slip, it follows a near-tie that rounding decided
+            return given, Verdict.FOLLOWS if self.slipped else Verdict.RIGHT, []
         return given, Verdict.WRONG, [name for name, answers in question.slips.items() if given in answers]
 
     def _best(self, question: Pick) -> tuple[set[str], bool]:
@@ -99,7 +110,7 @@ class Marker:
         redone = {option: self.ledger.redo(score, self.work.run) for option, score in question.scores.items()}
         best = set()
         # With no figures handed in, rounding is no excuse for the second best.
-        for habit in range(len(HABITS) if self.ledger.entered else 1):
+        for habit in range(sum(not habit.places_of_logs for habit in HABITS) if self.ledger.entered else 1):
             scores = {option: components(found.values[habit])[0] for option, found in redone.items()}
             top = max(scores.values(), default=0)
             best |= {option for option, score in scores.items() if math.isclose(score, top, rel_tol=1e-9)}
@@ -107,6 +118,7 @@ class Marker:
 
     def settle(self, question: Question, mark: Mark | None) -> None:
         """Go on from the student's answer, or from the engine's if there is none."""
+        self.slipped |= mark is not None and mark.verdict is Verdict.WRONG
         if isinstance(question, Pick):
             self._take(question, mark)
         elif mark is not None and not isinstance(mark.given, str) and _same_size(mark.given, mark.expected):
@@ -136,6 +148,13 @@ class Marker:
         work.chosen[question.key] = answer
 
 
+def _is_coarse(raw: Any, truth: object) -> bool:
+    if not isinstance(truth, float):
+        return False
+    [written] = read_numbers(raw, vector=False)
+    return written.figures == 1 and written.place < 0 and fits([written], [truth], -written.place)
+
+
 def _same_size(given: Any, expected: Any) -> bool:
     return len(components(given)) == len(components(expected))
 
@@ -151,6 +170,8 @@ class Marks(NamedTuple):
     marks: Sequence[Mark]
     left_out: int  # entries missing from the parts that were begun
     convention: str | None = None  # the other convention under which all of it is right
+    notations: Sequence[str] = ()  # the accepted conventions that it was read under, right or not
+    forks: int = 0  # how many of the problem's own forks the work had to follow
 
     @property
     def first_error(self) -> Mark | None:
@@ -171,16 +192,38 @@ def mark_work(problem: Problem) -> Marks:
     """Mark a problem's `answer`."""
     homework = find_homework(problem.lesson)
     parts = shaped(problem.answer, homework)
-    marked = _mark(problem, parts)
-    for name, convention in homework.conventions.items() if marked.first_error else ():
-        try:
-            restated = convention.restate(problem, parts)
-            other = restated and _mark(*restated)
-        except InputError:
-            continue
-        if other and not other.first_error:
-            return (other if convention.accepted else marked)._replace(convention=name)
-    return marked
+    marked = best = _mark(problem, parts)
+    # Wrong work may be right under another convention, or have its real slip in a table that is laid out otherwise.
+    for other in _readings(problem, parts, list(homework.conventions.items())) if marked.first_error else ():
+        name = other.notations[-1]
+        accepted = homework.conventions[name].accepted
+        if not other.first_error:
+            best = (other if accepted else marked)._replace(convention=name)
+            break
+        if accepted and _sense(other) >= _sense(best) + 1:
+            best = other
+    return best._replace(forks=len(problem.forks))
+
+
+def _readings(problem: Problem, parts: Mapping[str, Any], conventions: list[tuple[str, Convention]]) -> Iterator[Marks]:
+    """The work marked under each convention, and then under each combination of the accepted ones."""
+    queue = [(problem, parts, tuple[str, ...](), conventions)]
+    for given, work, names, untried in queue:
+        for position, (name, convention) in enumerate(untried, 1):
+            try:
+                restated = convention.restate(given, work)
+                marks = restated and _mark(*restated)
+            except InputError:
+                continue
+            if restated and marks:
+                yield marks._replace(notations=(*names, name))
+                if convention.accepted:
+                    queue.append((*restated, (*names, name), [pair for pair in untried[position:] if pair[1].accepted]))
+
+
+def _sense(marks: Marks) -> float:
+    """How many entries make sense. One that a known slip explains counts half."""
+    return marks.tally(Verdict.RIGHT) + marks.tally(Verdict.FOLLOWS) + sum(bool(mark.slips) for mark in marks.marks) / 2
 
 
 def _mark(problem: Problem, parts: Mapping[str, Any]) -> Marks:

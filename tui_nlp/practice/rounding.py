@@ -22,6 +22,7 @@ class Habit(NamedTuple):
     of_quantities: int | None
     of_operations: int | None
     in_one_go: bool = False  # whether a long sum or product is one operation
+    places_of_logs: int | None = None  # the decimal places kept of each logarithm, by one who rounds nothing else
 
 
 HABITS = (
@@ -32,6 +33,8 @@ HABITS = (
     Habit(4, 4),
     Habit(None, 3, True),
     Habit(3, 3, True),
+    Habit(None, None, places_of_logs=2),
+    Habit(None, None, places_of_logs=3),
 )
 
 
@@ -80,7 +83,10 @@ class Ledger:
             origin = run.explain(term.ref).expression if depth < DEEPEST else None
             values, tainted = self.redo(origin or Term(term.value), run, depth + 1)
             # One who rounds no quantities takes this one as printed, rather than working it out again.
-            kept = [value if habit.of_quantities else values[0] for value, habit in zip(values, HABITS, strict=True)]
+            kept = [
+                value if habit.of_quantities or habit.places_of_logs else values[0]
+                for value, habit in zip(values, HABITS, strict=True)
+            ]
             self.assume(term.ref, Redone(kept, tainted))
         return self.known[term.ref]
 
@@ -89,6 +95,8 @@ def _operate(operator: str, values: list[Value], habit: Habit) -> Value:
     def once(*operands: Value) -> Value:
         try:
             value = evaluate(Operation(operator, tuple(map(Term, operands))))
+            if habit.places_of_logs and operator in ("ln", "log₂", "log₁₀") and isinstance(value, float):
+                return round(value, habit.places_of_logs)
             return math.nan if isinstance(value, complex) else rounded(value, habit.of_operations)
         except (ArithmeticError, ValueError):  # a wrong entry has left the function's domain
             return math.nan
@@ -98,6 +106,12 @@ def _operate(operator: str, values: list[Value], habit: Habit) -> Value:
 
 def components(value: Value) -> tuple[float, ...]:
     return value if isinstance(value, tuple) else (float(value),)
+
+
+def plausible(values: Sequence[Value], written: Sequence[Written]) -> list[Value]:
+    """Of the values under each habit, those open to one who writes this many decimal places."""
+    places = max([2, *(-number.place if number.figures else math.inf for number in written)])
+    return [value for value, habit in zip(values, HABITS, strict=True) if habit.places_of_logs in (None, places)]
 
 
 def fits(written: Sequence[Written], candidates: Sequence[Value], decimals: int | None) -> bool:

@@ -88,3 +88,4 @@ class Homework(NamedTuple):
     slips: Sequence[str] = ()
     conventions: Mapping[str, Convention] = {}
     ties_are_natural: bool = False  # as several derivations of one tree are; otherwise fresh problems have none
+    dividers: Mapping[str, Callable[[str], Sequence[str]]] = {}  # for typed parts that their shape alone divides badly

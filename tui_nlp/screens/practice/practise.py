@@ -163,7 +163,8 @@ class PracticePage(Page):
             self.exercise.advance(mark, "helped" if self.helped else "unaided")
             self._ask([(say("right", name=mark.name, value=given), "chosen")])
         else:
-            slip = marker.homework.say(f"slip.{mark.slips[0]}") if mark.slips else say("try_again")
+            advice = say("more_figures" if mark.too_coarse else "try_again")
+            slip = marker.homework.say(f"slip.{mark.slips[0]}") if mark.slips else advice
             self.feedback, self.helped = [(say("wrong", value=given, why=slip), "wrong")], True
             self.editor.set(self.editor.text)
 

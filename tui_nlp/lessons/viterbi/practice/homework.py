@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -16,27 +14,26 @@ from tui_nlp.lessons.viterbi.lesson import HmmRun
 from tui_nlp.lessons.viterbi.parameters import START_COLUMN, matrix
 from tui_nlp.lessons.viterbi.practice import say
 from tui_nlp.lessons.viterbi.practice.generate import generate
+from tui_nlp.lessons.viterbi.practice.notation import (
+    BEST_PARTS,
+    CONVENTIONS,
+    NOTHING,
+    SUM_PARTS,
+    divide_path,
+    read_state,
+)
 from tui_nlp.lessons.viterbi.practice.sheet import Sheet
 from tui_nlp.lessons.viterbi.trellis import facts
 from tui_nlp.lessons.viterbi.trellis.lattice import FEW_STATES, Lattice, leaders, ranked
 from tui_nlp.lessons.viterbi.typed import TypedHmm
 from tui_nlp.steps.formula import Expression, Fact, Term, apply
-from tui_nlp.steps.homework import Convention, Homework, Pick, Question, Shape, Sum, Task, Work
+from tui_nlp.steps.homework import Homework, Pick, Question, Sum, Task, Work
 from tui_nlp.steps.problem import Problem
 from tui_nlp.steps.run import Run
 from tui_nlp.steps.views import Cell, Column
 
 MOST_CELLS = 1_000
-NOTHING = "–"
 BASES = {"log-base-10": math.log(10), "log-base-2": math.log(2)}
-BEST_PARTS: dict[str, Shape] = {
-    "viterbi": "table",
-    "backpointers": "table",
-    "path": "list",
-    "path_probability": "whole",
-    "log_probability": "whole",
-}
-SUM_PARTS: dict[str, Shape] = {"forward": "table", "likelihood": "whole", "backward": "table", "posteriors": "table"}
 
 
 def questions(work: Work) -> Iterator[Question]:
@@ -65,7 +62,7 @@ def _best_path(run: HmmRun, work: Work) -> Iterator[Question]:
             yield _pointer(lattice, t, state, step)._replace(picture=partial(sheet.for_pointer, t, state))
     if lattice.path is None:
         hints = [say("hint.last"), say("hint.no_path", position=min(lattice.reached + 1, lattice.length))]
-        read = partial(_read_state, lattice.states)
+        read = partial(read_state, lattice.states)
         yield Pick(("path", 0), say("name.path"), last, [NOTHING], hints, read=read, picture=partial(sheet.for_path, 0))
     for t in reversed(range(0 if lattice.path is None else lattice.length)):
         step = min(len(lattice.cells) + lattice.length - t, last)
@@ -114,15 +111,9 @@ def _figures(lattice: Lattice, scores: Scores) -> tuple[object, ...]:
     return tuple(say("figure", state=lattice.states[i], value=lattice.shown(scores[i])) for i in ranked(scores)[:4])
 
 
-def _read_state(states: Sequence[str], raw: object) -> str:
-    text = str(raw).strip()
-    known = text if text in states else next((name for name in states if name.casefold() == text.casefold()), None)
-    return known or (NOTHING if text.casefold() in ("", "-", "—", "none", "null", "无") else text)
-
-
 def _pointer(lattice: Lattice, t: int, state: int, step: int) -> Pick:
     ways, name = lattice.ways_into(t, state), lattice.symbol("ψ", t, state)
-    key, read = ("backpointers", t - 1, state), partial(_read_state, lattice.states)
+    key, read = ("backpointers", t - 1, state), partial(read_state, lattice.states)
     if lattice.psi[t - 1, state] < 0:  # where no path passes, a blank is right, and so is the best way in
         right = [NOTHING, *(_names(lattice, leaders(ways)) or lattice.states)]
         return Pick(key, name, step, right, [say("hint.dead")] * 2, read=read, asked=False)
@@ -219,35 +210,6 @@ def task(problem: Problem, run: Run) -> Task:
     return Task(say("task", observations=tuple(hmm.observations)), givens, parts)
 
 
-def _in_scale(logs: bool, problem: Problem, answer: Mapping[str, Any]) -> tuple[Problem, Mapping[str, Any]] | None:
-    return (
-        None
-        if problem.value("logs") == logs
-        else (dataclasses.replace(problem, values={**problem.values, "logs": logs}), answer)
-    )
-
-
-def _turned(problem: Problem, answer: Mapping[str, Any]) -> tuple[Problem, Mapping[str, Any]] | None:
-    """Tables with a row for each state, as the screen draws them."""
-    tables = {part: rows for part, rows in answer.items() if (BEST_PARTS | SUM_PARTS).get(part) == "table"}
-    if not all(
-        isinstance(rows, list) and all(isinstance(row, list) and len(row) == len(rows[0]) for row in rows)
-        for rows in tables.values()
-    ):
-        return None
-    turned = {**answer, **{part: [list(row) for row in zip(*rows, strict=True)] for part, rows in tables.items()}}
-    return _from_second_step(problem, turned) or (problem, turned)
-
-
-def _from_second_step(problem: Problem, answer: Mapping[str, Any]) -> tuple[Problem, Mapping[str, Any]] | None:
-    """Backpointers that begin with a row of dashes or zeros for the first step."""
-    rows = answer.get("backpointers")
-    if not (isinstance(rows, list) and rows and isinstance(rows[0], list)):
-        return None
-    blank = all(_read_state((), entry) in (NOTHING, "0") for entry in rows[0])
-    return (problem, {**answer, "backpointers": rows[1:]}) if blank else None
-
-
 HOMEWORK = Homework(
     say,
     BEST_PARTS | SUM_PARTS,
@@ -255,10 +217,6 @@ HOMEWORK = Homework(
     generate,
     task,
     slips=("sum-for-max", "transposed", "emission-forgotten", "greedy", *BASES),
-    conventions={
-        "logs": Convention(partial(_in_scale, True), accepted=True),
-        "probabilities": Convention(partial(_in_scale, False), accepted=True),
-        "first-step": Convention(_from_second_step, accepted=True),
-        "row-per-state": Convention(_turned, accepted=True),
-    },
+    conventions=CONVENTIONS,
+    dividers={"path": divide_path},
 )
