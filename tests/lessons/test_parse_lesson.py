@@ -290,6 +290,26 @@ def test_any_derivation_is_marked_right():
     assert marked("houston", actions=eager).convention == "arc-eager"
 
 
+@pytest.mark.parametrize(
+    "actions",
+    [
+        "S S L S S L R R",
+        "1. SHIFT; 2. SHIFT; 3. LEFT ARC (nsubj); SHIFT; SHIFT; Left Arc; RIGHT ARC; RIGHT ARC",
+        "SH -> SH -> LA:nsubj -> SH -> SH -> LEFT-ARC_det -> RA-obj -> RightArc(root)",
+        "移进，移进，左弧，移进，移进，左弧，右弧，右弧",
+    ],
+)
+def test_actions_and_heads_as_students_write_them(actions):
+    found = marked("wo-kanjian", actions=actions, heads="看见 ROOT 人 看见")
+    assert (found.first_error, found.left_out) == (None, 0)
+    assert marked("wo-kanjian", actions="SH SH LA:obj").first_error.key == ("actions", 2)
+
+
+def test_commas_between_typed_labels_are_not_part_of_them():
+    run = problem_of("parse", words="I go", heads="2, 0", labels="nsubj, root").run()
+    assert run.result()["labels"] == ["nsubj", "root"]
+
+
 def test_slips_are_named_and_what_follows_from_them_is_credited():
     assert marked("wo-kanjian", actions="SHIFT SHIFT RIGHT-ARC(nsubj)").slip == "mirrored"
     assert marked("wo-kanjian", actions="SHIFT SHIFT LEFT-ARC(obj)").first_error.key == ("actions", 2)

@@ -54,3 +54,10 @@ async def test_keys_type_a_text_change_the_method_and_take_a_shorter_match():
     await seat.press("t ctrl+u")
     await seat.type("我们喜欢音乐")
     assert "[音乐]" in await seat.press("right")
+
+
+def test_gold_may_be_a_list_and_backward_matches_may_be_in_reading_order():
+    words = ["研究", "生命", "的", "起源"]
+    problem = problem_of("segment", dictionary=words, gold=words, method="backward", answer={"matches": words, "f1": 1})
+    found = mark_work(problem)
+    assert (found.first_error, found.convention) == (None, "reading-order")

@@ -11,14 +11,17 @@ from tui_nlp.errors import InputError
 from tui_nlp.lessons.parse import say
 from tui_nlp.steps.forks import Fork
 
-WRITTEN = re.compile(r"([A-Za-z_ -]+)(?:[(（]([^()（）\s]{0,40})[)）])?")
 SPELLINGS = {
-    **dict.fromkeys(("shift", "sh"), SHIFT),
-    **dict.fromkeys(("leftarc", "left", "la"), LEFT_ARC),
-    **dict.fromkeys(("rightarc", "right", "ra"), RIGHT_ARC),
-    **dict.fromkeys(("reduce", "re"), REDUCE),
-    **dict.fromkeys(("swap", "sw"), SWAP),
+    **dict.fromkeys(("shift", "sh", "s", "移进", "移入"), SHIFT),
+    **dict.fromkeys(("leftarc", "left", "la", "l", "左弧"), LEFT_ARC),
+    **dict.fromkeys(("rightarc", "right", "ra", "r", "右弧"), RIGHT_ARC),
+    **dict.fromkeys(("reduce", "re", "归约"), REDUCE),
+    **dict.fromkeys(("swap", "sw", "交换"), SWAP),
 }
+_MOVE = "|".join(sorted(SPELLINGS, key=len, reverse=True)).replace("arc", "[_ -]?arc")
+WRITTEN = re.compile(
+    rf"({_MOVE})(?: *[(（] *([^()（）\s]{{0,40}}) *[)）]|[:：_-](?!arc$)([\w:]{{1,40}}))?", re.IGNORECASE
+)
 
 
 class Action(NamedTuple):
@@ -36,9 +39,16 @@ class Action(NamedTuple):
 def read_action(text: str) -> Action:
     written = WRITTEN.fullmatch(text.strip())
     move = SPELLINGS.get(re.sub("[_ -]", "", written[1].lower())) if written else None
-    if written is None or move is None or (written[2] and not Action(move).builds_arc):
+    label = (written[2] or written[3] or "") if written else ""
+    if move is None or (label and not Action(move).builds_arc):
         raise InputError(say("error.action", found=text[:40]))
-    return Action(move, written[2] or "")
+    return Action(move, label)
+
+
+def divide_actions(typed: str) -> list[str]:
+    """A typed derivation, in which `LEFT ARC (det)` is one action and numbering is none."""
+    entries = re.findall(r"(?i)[^\s,，、;；→\[\](（]+(?: arc\b)?(?: *[(（][^()（）]*[)）])?", typed.replace("->", " "))
+    return [entry for entry in entries if not re.fullmatch(r"\d+[.):]", entry)]
 
 
 def read_force(text: str) -> Fork:

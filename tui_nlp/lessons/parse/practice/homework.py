@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,7 @@ from tui_nlp.engines.syntax.transitions import ARC_EAGER, LEFT_ARC, MOVE_NAMES, 
 from tui_nlp.engines.syntax.trees import relation
 from tui_nlp.errors import InputError
 from tui_nlp.lessons.parse import facts, panels, prose
-from tui_nlp.lessons.parse.actions import action_fork, read_action
+from tui_nlp.lessons.parse.actions import action_fork, divide_actions, read_action
 from tui_nlp.lessons.parse.practice import say
 from tui_nlp.lessons.parse.practice.generate import generate
 from tui_nlp.lessons.parse.run import ParseRun
@@ -53,7 +53,7 @@ def questions(work: Work) -> Iterator[Question]:
     for part, values in (("heads", trace.heads), ("labels", trace.labels if any(trace.labels) else ())):
         for word, value in enumerate(values, 1):
             name, built = say(f"name.{part}", word=trace.names[word]), facts.arc(trace, word)
-            read = partial(_label, str(value))
+            read = partial(_head, trace.task.words) if part == "heads" else partial(_label, str(value))
             step, stages = trace.built_by[word], [say(f"hint.{part}"), built.note]
             yield Pick((part, word - 1), name, step, [str(value)], stages, read=read, ref=built.ref, asked=False)
     yield Sum(("uas",), facts.uas(trace), trace.last, asked=False)
@@ -61,22 +61,26 @@ def questions(work: Work) -> Iterator[Question]:
 
 
 def _written(actions: Any) -> list[Any]:
-    return list(actions) if isinstance(actions, list | tuple) else str(actions).split()
+    return list(actions) if isinstance(actions, list | tuple) else divide_actions(str(actions))
 
 
 def _move(raw: object) -> str:
-    return str(raw).strip().upper()
+    try:
+        return str(read_action(str(raw)))
+    except InputError:
+        return str(raw).strip()
 
 
 def _label(wanted: str, raw: object) -> str:
     given = str(raw).strip()
-    return (
-        wanted
-        if relation(given).lower() == relation(wanted).lower()
-        else "0"
-        if given.upper() == "ROOT" and wanted.isdecimal()
-        else given
-    )
+    return wanted if relation(given).lower() == relation(wanted).lower() else given
+
+
+def _head(words: Sequence[str], raw: object) -> str:
+    """A head by its number or, if no other is spelt alike, as the word itself."""
+    given = str(raw).strip()
+    numbers = [number for number, word in enumerate(("ROOT", *words)) if word.casefold() == given.casefold()]
+    return str(numbers[0]) if len(numbers) == 1 and not given.isdecimal() else given
 
 
 def _action(trace: Trace, index: int, problem: Problem) -> Pick:
@@ -165,4 +169,5 @@ HOMEWORK = Homework(
     slips=("mirrored", "too-early", "shifted-past"),
     conventions={"arc-eager": Convention(_as_eager, accepted=False)},
     ties_are_natural=True,
+    dividers={"actions": divide_actions},
 )

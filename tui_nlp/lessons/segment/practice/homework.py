@@ -141,6 +141,12 @@ def _under(
     return dataclasses.replace(problem, values={**problem.values, **change}, forks=()), answer
 
 
+def _read_from_left(problem: Problem, answer: Mapping[str, Any]) -> tuple[Problem, Mapping[str, Any]] | None:
+    if problem.value("method") != "backward" or "matches" not in answer:
+        return None
+    return problem, {**answer, "matches": answer["matches"][::-1]}
+
+
 STEPWISE: dict[str, Shape] = {"matches": "list", "log_viterbi": "table", "viterbi": "table"}
 WHOLE: dict[str, Shape] = dict.fromkeys(("tags", "words", *spans.Score._fields), "whole")
 HOMEWORK = Homework(
@@ -151,6 +157,7 @@ HOMEWORK = Homework(
     task,
     slips=("shorter-match", "swapped", "arithmetic-mean", "emission-forgotten", "ends-inside-a-word"),
     conventions={
+        "reading-order": Convention(_read_from_left, accepted=True),
         "forward": Convention(partial(_under, {"method": "forward"}), accepted=False),
         "backward": Convention(partial(_under, {"method": "backward"}), accepted=False),
         "unconstrained": Convention(partial(_under, {"legal": False}), accepted=False),
