@@ -67,7 +67,10 @@ def lesson_command(lesson: Lesson) -> click.Command:
         base = read_problem(problem, find_lesson, encoding) if problem else starting_point(lesson, example, options)
         if base.lesson is not lesson:
             raise InputError(say("other_lesson", file=str(problem), lesson=base.lesson.card.name))
-        show(base.with_options(options, Origin(encoding=encoding, stdin=True)), wishes)
+        changed = base.with_options(options, Origin(encoding=encoding, stdin=True))
+        if changed.forks[: len(base.forks)] != base.forks:
+            warn(say("forks_dropped"), current_look())
+        show(changed, wishes)
 
     summary = f"{card.title.en}. {card.question.en}"
     return look_options(click.Command(card.name, callback=start, params=parameters + output_options(), help=summary))

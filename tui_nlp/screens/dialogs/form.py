@@ -54,6 +54,14 @@ class Form(Page):
     def field(self) -> Field:
         return self.fields[self.focus]
 
+    def resuming(self, draft: Form | None) -> Form:
+        """Take over what was typed into an earlier form of the same fields, where their values still stand."""
+        if draft:
+            pairs = zip(draft.fields, self.fields, strict=True)
+            self.fields = [old if old.initial == new.initial else new for old, new in pairs]
+            self.focus = draft.focus
+        return self
+
     def commands(self) -> list[Command]:
         commands = [Command("enter", say("hint.apply"), self._submit, say("hint.apply"))]
         if len(self.fields) > 1:

@@ -29,10 +29,9 @@ def _field(problem: Problem, name: str) -> Field:
 
 
 def edit(page: LessonPage) -> None:
-    if page.draft is None:
-        settings = page.problem.lesson.settings
-        fields = [_field(page.problem, name) for name in settings if not isinstance(settings[name].kind, Forks)]
-        page.draft = Form(page.desk, say("edit.title"), fields, partial(_submit, page))
+    settings = page.problem.lesson.settings
+    fields = [_field(page.problem, name) for name in settings if not isinstance(settings[name].kind, Forks)]
+    page.draft = Form(page.desk, say("edit.title"), fields, partial(_submit, page)).resuming(page.draft)
     page.player.go(page.player.index)
     page.desk.open(page.draft)
 
@@ -46,13 +45,20 @@ def change(page: LessonPage, options: Mapping[str, object], form: Form | None = 
     problem = page.here().with_options(options, page.desk.origin)
 
     def show(run: Run) -> None:
+        draft = None if form is page.draft else page.draft
         if form:
             form.close()
         if problem.step is None:
+            forked = page.here() if page.problem.forks else None
+            before = forked or page.before_change
             page.replace(problem, run)
+            page.before_change = before
             page.greet()
+            if forked:
+                page.desk.tell(say("fork.dropped"))
         else:
             page.show(problem, run)
+        page.draft = draft
 
     page.desk.compute(problem.run, show, form.refuse if form else None)
 

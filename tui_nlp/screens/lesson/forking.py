@@ -85,7 +85,10 @@ def fork(page: LessonPage, change: Fork, form: Form | None = None) -> None:
 def undo(page: LessonPage) -> None:
     forks = page.problem.forks
     if not forks:
-        page.desk.warn(say("fork.none_to_undo"))
+        if page.before_change:
+            page.desk.compute(page.before_change.run, partial(page.replace, page.before_change))
+        else:
+            page.desk.warn(say("fork.none_to_undo"))
         return
     if page.before_forks:
         before = page.before_forks.pop()

@@ -14,6 +14,7 @@ from tui_nlp.language import Text
 from tui_nlp.screens import say
 from tui_nlp.screens.chrome import draw_header, draw_rule, draw_timeline
 from tui_nlp.screens.desk import Desk
+from tui_nlp.screens.dialogs.form import Form
 from tui_nlp.screens.lesson import editing, forking
 from tui_nlp.screens.lesson.player import Player
 from tui_nlp.screens.page import Command, Page
@@ -33,7 +34,9 @@ class LessonPage(Page):
         self.problem, self.player = problem, Player(run, problem.step)
         self.before_forks: list[Problem] = []  # what undoing each fork returns to
         self.own_input: Problem | None = None  # what the reader last entered, kept while an example is open
-        self.draft: Page | None = None  # the edit form as it was left
+        self.before_change: Problem | None = None  # the forked run that a change of input put an end to
+        self.draft: Form | None = None  # the edit form as it was left
+        self.work_draft: Form | None = None  # and the form of work to be checked
         self.panel: int | None = None  # the panel that Tab has focused
         self.viewports: dict[int, Viewport] = {}
         self._viewed: tuple[Run, int] | None = None
@@ -48,13 +51,14 @@ class LessonPage(Page):
 
     def show(self, problem: Problem, run: Run) -> None:
         """Show another run of the same input: a fork, or another display."""
-        self.problem, self.player, self.draft = problem, Player(run, problem.step, self.player.speed), None
+        self.problem, self.player = problem, Player(run, problem.step, self.player.speed)
 
     def replace(self, problem: Problem, run: Run) -> None:
         """Show another input."""
-        if self.problem.example is None:
+        if self.problem.example is None or self.problem.answer:
             self.own_input = self.here()
         self.before_forks, self.panel = [], None
+        self.before_change = self.draft = self.work_draft = None
         self.show(problem, run)
 
     def greet(self) -> None:

@@ -17,6 +17,7 @@ from tui_nlp.screens.chrome import draw_header, draw_rule
 from tui_nlp.screens.dialogs.form import Field, Form
 from tui_nlp.screens.page import Command, Page
 from tui_nlp.screens.practice import say
+from tui_nlp.steps.problem import Problem
 
 if TYPE_CHECKING:
     from tui_nlp.screens.lesson.page import LessonPage
@@ -24,13 +25,19 @@ if TYPE_CHECKING:
 
 def check(lesson: LessonPage) -> None:
     """Mark the work that came with the problem, or ask for it."""
-    desk, problem = lesson.desk, lesson.problem
+    desk, problem = lesson.desk, _as_set(lesson)
     lesson.player.go(lesson.player.index)
     if problem.answer:
         mark = partial(mark_work, problem)
         desk.compute(mark, lambda marks: desk.open(MarksPage(lesson, marks)), lambda error: enter(lesson).refuse(error))
     else:
         enter(lesson)
+
+
+def _as_set(lesson: LessonPage) -> Problem:
+    """The problem without the forks tried out on screen, which are no part of the homework."""
+    problem = lesson.problem
+    return dataclasses.replace(problem, forks=lesson.before_forks[0].forks) if lesson.before_forks else problem
 
 
 def enter(lesson: LessonPage) -> Form:
@@ -45,16 +52,16 @@ def enter(lesson: LessonPage) -> Form:
     ]
 
     def submit(form: Form) -> None:
-        changed = {str(field.label): field.text for field in fields if field.text != field.initial}
+        changed = {str(field.label): field.text for field in form.fields if field.text != field.initial}
         answer = {name: raw for name, raw in (given | changed).items() if str(raw).strip()}
-        problem = lesson.problem = dataclasses.replace(lesson.problem, answer=answer)  # so that Ctrl+S keeps it
+        lesson.problem = dataclasses.replace(lesson.problem, answer=answer)  # so that Ctrl+S keeps it
 
         def show(marks: Marks) -> None:
             desk.pages[desk.pages.index(lesson) + 1 :] = [MarksPage(lesson, marks)]
 
-        desk.compute(partial(mark_work, problem), show, form.refuse)
+        desk.compute(partial(mark_work, _as_set(lesson)), show, form.refuse)
 
-    form = Form(desk, say("your_work"), fields, submit)
+    form = lesson.work_draft = Form(desk, say("your_work"), fields, submit).resuming(lesson.work_draft)
     desk.open(form)
     return form
 
