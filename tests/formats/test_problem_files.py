@@ -100,7 +100,7 @@ def test_a_slip_with_one_meaning_is_mended(read, slip):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 def test_a_file_saved_on_windows_reads(read, encoding):
     saved = read(CLEAN.replace("\n", "\r\n"), encoding)
-    assert replace(saved, file_remarks=()) == read(CLEAN)
+    assert saved == read(CLEAN)
     assert bool(saved.file_remarks) == (encoding != "utf-8-sig")
 
 
