@@ -1,0 +1,178 @@
+"""The unrolled network as a table over time, with its weights, its gates as bars, and one cell as a graph."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from tui_nlp.engines.neural.recurrent import GATES
+from tui_nlp.language import format_number, subscript
+from tui_nlp.lessons.rnn import say
+from tui_nlp.lessons.rnn.facts import QUANTITIES, SIGMOID_GATES, Place, rule_of
+from tui_nlp.steps.formula import Fact, Term, terms_of
+from tui_nlp.steps.views import (
+    Arrow,
+    Bar,
+    Bars,
+    Cell,
+    Column,
+    Edge,
+    Extra,
+    Graph,
+    Lazy,
+    Node,
+    Note,
+    Picture,
+    Role,
+    Row,
+    Table,
+)
+
+if TYPE_CHECKING:
+    from tui_nlp.lessons.rnn.gate_run import GateRun
+
+# What each quantity reads. Capitals are from the step before, and x is the input.
+WIRING = {
+    "rnn": {"h": "xH"},
+    "lstm": {"f": "xH", "i": "xH", "g": "xH", "c": "Cfig", "o": "xH", "h": "co"},
+    "gru": {"r": "xH", "z": "xH", "n": "xHr", "h": "Hzn"},
+}
+PLACES = 3  # significant figures
+
+
+class Scene:
+    def __init__(self, run: GateRun, index: int, fact: Fact | None) -> None:
+        self.run, self.index, self.kind = run, index, run.stack.kind
+        self.read = {term.ref for term in terms_of(fact.expression)} if fact else set()
+        self.ref: Any = run.refs[min(max(index - 1, 0), len(run.refs) - 1)]
+        self.backwards = self.ref[0] == "gradient"
+        self.at = Place(0, 0, 0, self.ref[1]) if self.backwards else Place(*self.ref[1:5])
+        self.name, self.unit = self.ref[-2:]
+
+    def picture(self) -> Picture:
+        run = self.run
+        bars = self.gradient_bars() if self.backwards else self.gate_bars()
+        beside, below = (
+            (bars, self.weights()) if self.backwards and self.index == len(run) - 1 else (self.weights(), bars)
+        )
+        if not run.single:
+            return Column(Row(self.unrolled(), beside), Extra(self.equations()))
+        panels = Row(Extra(below), Extra(self.equations()))
+        return Column(Row(self.unrolled(), beside), panels, Extra(self.graph()))
+
+    def cell(self, term: Term) -> Cell:
+        assert term.ref is not None
+        due = self.run.step_of.get(term.ref, 0)
+        if due > self.index:
+            return Cell("", Role.PENDING)
+        role = Role.ACTIVE if 0 < due == self.index else Role.READ if term.ref in self.read else Role.PLAIN
+        role = Role.AT_RISK if role is Role.PLAIN and term.ref[2:] in self.run.changed else role
+        return Cell(float(f"{term.value:.{PLACES}g}"), role, term.ref)
+
+    def unrolled(self) -> Table:
+        run, units, size = self.run, range(self.run.stack.width), self.run.arrays["x"].shape[1]
+        rows = [("x", 0, 0, "x", n) for n in range(size)]
+        cells = dict.fromkeys((at.layer, at.way) for at in run.places)
+        rows += [("unit", *cell, name, unit) for cell in cells for name in run.quantities for unit in units]
+        rows += [("gradient", 0, 0, name, unit) for name in run.memories * run.single for unit in units]
+
+        def entry(row: int, t: int) -> Cell:
+            kind, layer, way, name, unit = rows[row]
+            if t < 0:
+                starts = kind == "unit" and name in run.memories and not way
+                return self.cell(run.unit(Place(0, layer, way, t), name, unit)) if starts else Cell()
+            if kind == "x":
+                return self.cell(run.term("weight", 0, "x", t, unit))
+            return self.cell(
+                run.unit(Place(0, layer, way, t), name, unit) if kind == "unit" else run.gradient(t, name, unit)
+            )
+
+        def label(kind: str, layer: int, way: int, name: str, unit: int) -> Cell:
+            if kind == "x":
+                return Cell("x" + f"[{unit + 1}]" * (size > 1))
+            return Cell("∂L/∂" * (kind == "gradient") + run.cell_name(layer, way) + name + run.index(unit))
+
+        active = rows.index((self.ref[0], self.at.layer, self.at.way, self.name, self.unit))
+
+        def arrows(column: int) -> list[Arrow]:
+            """What is carried from each step to the next."""
+            t, found = column - 1, []
+            for row, (kind, layer, way, name, unit) in enumerate(rows if column else ()):
+                if kind == "unit" and name in run.memories and not way:
+                    live = (
+                        not self.backwards and t == self.at.t and ("unit", 0, layer, 0, t - 1, name, unit) in self.read
+                    )
+                    found += (
+                        [Arrow(row, active, Role.READ)] if live else [Arrow(row, row, Role.MUTED)] * (t != self.at.t)
+                    )
+            return found
+
+        columns = [Cell(""), *(Cell(run.words[t][:16] if run.words else f"t={t + 1}") for t in range(run.length))]
+        table = [Lazy(len(columns), lambda t, row=row: entry(row, t - 1)) for row in range(len(rows))]  # type: ignore[misc]
+        labels, focus = [label(*row) for row in rows], (active, self.at.t + 1)
+        return Table(say("title.unrolled"), columns, labels, table, focus, 6, arrows=arrows, least_rows=len(rows))
+
+    def weights(self) -> Table:
+        run, at, width = self.run, self.at, self.run.stack.width
+        sizes = {"W": len(run.inputs(at)), "U": width}
+        headings = [letter * (n == 0) for letter, size in sizes.items() for n in range(size)]
+        units = [(gate, unit) for gate in GATES[self.kind] for unit in range(width)]
+        rows = [
+            [self.cell(run.weight(at, letter, gate, unit, n)) for letter, size in sizes.items() for n in range(size)]
+            + [self.cell(run.bias(at, gate, unit))]
+            for gate, unit in units
+        ]
+        labels = [Cell(gate + run.index(unit)) for gate, unit in units]
+        focus = units.index((self.name, self.unit)) if (self.name, self.unit) in units else 0
+        title = say("title.weights", cell=run.cell_name(at.layer, at.way))
+        return Table(title, [*map(Cell, [*headings, "b"])], labels, rows, (focus, 0))
+
+    def gate_bars(self) -> Bars:
+        bars, gates = [], [name for name in self.run.quantities if name in SIGMOID_GATES] or ["h"]
+        for name in gates:
+            for unit in range(self.run.stack.width):
+                term = self.run.unit(self.at, name, unit)
+                cells = [Cell(term.name), Cell(say(f"gate.{name}"), Role.MUTED), self.cell(term)]
+                bars.append(bar_of(cells))
+        title = say("title.state" if self.kind == "rnn" else "title.gates", word=self.run.word(self.at.t))
+        return Bars(title, bars, maximum=1, widths=(2, 6, 6), note_width=0)
+
+    def gradient_bars(self) -> Bars:
+        run, lengths, bars = self.run, self.run.lengths(), []
+        for t, length in enumerate(lengths):
+            known = run.step_of["gradient", t, run.memories[-1], run.stack.width - 1] <= self.index
+            figure = Cell(float(f"{length:.{PLACES}g}"), ref=("length", t)) if known else Cell("", Role.PENDING)
+            bars.append(bar_of([Cell(f"t={t + 1}"), figure]))
+        title = say("title.fading", name=run.memories[-1])
+        return Bars(title, bars, maximum=max(lengths) or 1, focus=self.at.t, widths=(4, 7), note_width=0)
+
+    def equations(self) -> Note:
+        t, before = subscript(self.at.t + 1), subscript(self.at.before.t + 1)
+        working = self.name if 0 < self.index < len(self.run) - 1 and not self.backwards else ""
+        lines = [
+            Cell(f"{name}{t} = {rule_of(self.kind, name, t, before)}", Role.ACTIVE if name == working else Role.MUTED)
+            for name in QUANTITIES[self.kind]
+        ]
+        return Note(say("title.equations"), lines, 48)
+
+    def graph(self) -> Graph:
+        run, at, wiring = self.run, self.at, WIRING[self.kind]
+        names = ["x", *run.memories.upper(), *wiring]
+        inputs = ", ".join(format_number(x, PLACES) for x in run.arrays["x"][at.t])
+        nodes = [Node(Cell(run.word(at.t)), Cell(inputs))]
+        for name in names[1:]:
+            term = run.unit(at.before if name.isupper() else at, name.lower(), self.unit)
+            value = self.cell(term)
+            nodes.append(Node(Cell(term.name, Role.PLAIN if value.role is Role.PENDING else value.role), value))
+        working = self.name if self.index and not self.backwards else ""
+        edges = [
+            Edge(names.index(source), names.index(name), Role.READ if name == working else Role.MUTED)
+            for name, sources in wiring.items()
+            for source in sources
+        ]
+        return Graph(say("title.cell"), nodes, edges, names.index(self.name), 7)
+
+
+def bar_of(cells: list[Cell]) -> Bar:
+    """As long as its last cell says."""
+    value, role = cells[-1].content, cells[-1].role
+    return Bar(cells, value if isinstance(value, float) else 0, Role.PLAIN if role is Role.PENDING else role)
