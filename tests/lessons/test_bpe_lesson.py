@@ -281,3 +281,8 @@ def test_the_command_saves_and_loads(tmp_path):
 )
 def test_word_counts_as_a_list_or_a_pasted_dictionary(counts):
     assert problem_of("bpe", word_counts=counts).value("word_counts") == (("low", 5), ("newer", 6))
+
+
+def test_another_corpus_keeps_the_number_of_merges():
+    problem = problem_of("bpe", train=["low lower"], merges=2).with_options({"train": ["newer wider"]}, Origin())
+    assert len(problem.run().result()["merges"]) == 2

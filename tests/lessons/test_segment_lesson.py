@@ -11,6 +11,7 @@ from tui_nlp.formats.data import Data
 from tui_nlp.language import LANGUAGES, render
 from tui_nlp.lessons.segment.models import METHODS, segment_text
 from tui_nlp.steps.formula import terms_of
+from tui_nlp.steps.kinds import Origin
 
 LIFE = {"dictionary": ["研究", "研究生", "生命", "命", "起源"], "text": "研究生命起源"}
 
@@ -187,3 +188,8 @@ def test_typed_chinese_is_cut_by_the_starter_corpus(words):
 
 def test_typed_chinese_is_cut_by_the_corpus_given():
     assert segment_text("研究生命", Data.from_lines(["研究生 命"])) == ["研究生", "命"]
+
+
+def test_another_corpus_keeps_the_dictionary():
+    problem = problem_of("segment", train=["的"], dictionary=["研究生", "命"], text="研究生命", method="forward")
+    assert problem.with_options({"train": ["研究 生命"]}, Origin()).run().result()["words"] == ["研究生", "命"]

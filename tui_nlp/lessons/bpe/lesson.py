@@ -27,7 +27,7 @@ class Input:
     word_counts: tuple[tuple[str, int], ...] | None = setting(
         Counts(), None, own_input=True, replaces=("train", "load")
     )
-    train: Data | None = setting(File(), None, own_input=True, replaces=("word_counts", "load", "merges"))
+    train: Data | None = setting(File(), None, own_input=True, replaces=("word_counts", "load"))
     load: Data | None = setting(File(), None, own_input=True, replaces=("word_counts", "train", "merges"))
     merges: int | None = setting(Integer(0, MOST_MERGES), None, hotkey="n")
     convention: str = setting(Choice(*CONVENTIONS), "textbook", hotkey="m")

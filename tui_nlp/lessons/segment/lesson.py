@@ -65,7 +65,7 @@ class Input:
     method: str = setting(Choice(*METHODS), "hmm", hotkey="m")
     corpus: Data | None = setting(WordsOrFile(), None, own_input=True, replaces=("train", "load"))
     dictionary: Data | None = setting(WordsOrFile(), None, own_input=True)
-    train: Data | None = setting(File(), None, own_input=True, replaces=("corpus", "dictionary", "load"))
+    train: Data | None = setting(File(), None, own_input=True, replaces=("corpus", "load"))
     load: Data | None = setting(File(), None, own_input=True, replaces=("corpus", "dictionary", "train"))
     test: Data | None = setting(File(), None, own_input=True, replaces=("text", "gold", "sentence"))
     sentence: int | None = setting(Integer(1), None, replaces=("text", "gold"))
