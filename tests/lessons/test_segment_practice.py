@@ -1,7 +1,13 @@
+import dataclasses
+from itertools import islice
+
+import numpy as np
 import pytest
 
 from tests.screen import Seat
 from tests.support import problem_of
+from tui_nlp.lessons import find_lesson
+from tui_nlp.practice.fresh import fresh_problems
 from tui_nlp.practice.marking import Verdict, mark_work
 
 LIFE = {"method": "forward", "dictionary": ["研究", "研究生", "生命", "起源"], "gold": "研究 生命 起源"}
@@ -61,3 +67,17 @@ def test_gold_may_be_a_list_and_backward_matches_may_be_in_reading_order():
     problem = problem_of("segment", dictionary=words, gold=words, method="backward", answer={"matches": words, "f1": 1})
     found = mark_work(problem)
     assert (found.first_error, found.convention) == (None, "reading-order")
+
+
+def test_the_sheets_printed_figures_may_be_added_exactly():
+    for problem in islice(fresh_problems(find_lesson("segment"), 1, 3, "en"), 10):
+        lattice = problem.run().search.lattice
+        start, moves, emitted = (
+            np.vectorize(lambda score: float(f"{score:.4g}"))(table)
+            for table in (lattice.start, lattice.transition, lattice.emission)
+        )
+        table = [start + emitted[0]]
+        for scores in emitted[1:]:
+            table.append((table[-1][:, None] + moves).max(axis=0) + scores)
+        rows = [[f"{score:.4f}" if score > -np.inf else "?" for score in row] for row in table]
+        assert mark_work(dataclasses.replace(problem, answer={"log_viterbi": rows})).first_error is None

@@ -30,6 +30,7 @@ HABITS = (
     Habit(None, 3),
     Habit(3, None),
     Habit(3, 3),
+    Habit(4, None),  # takes the figures as they are printed
     Habit(4, 4),
     Habit(None, 3, True),
     Habit(3, 3, True),
