@@ -46,7 +46,8 @@ def training(folder: Path) -> None:
         done = whole_command(*TUI_NLP, "translate", "--train", path, "--model", model, "--result")
         found = json.loads(done.output)
         print(
-            f"{model}, {found['pairs']} pairs: {done.cpu_seconds:.1f} s, {done.megabytes:.0f} MB, BLEU {found['bleu']:.1f}"
+            f"{model}, {found['pairs']} pairs, BLEU {found['bleu']:.1f}:",
+            f"{done.cpu_seconds:.1f} s, {done.megabytes:.0f} MB",
         )
 
 

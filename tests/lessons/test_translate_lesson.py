@@ -84,6 +84,18 @@ def test_a_test_file_is_scored_and_browsed():
     assert max(run.report().items, key=lambda item: item.errors).link().options == {"sentence": 2}
 
 
+@pytest.mark.parametrize("name", ["english-chinese", "transformer"])
+def test_a_saved_model_translates_as_it_did(name, tmp_path):
+    run, path = trained(name), tmp_path / "model.npz"
+    path.write_bytes(run.saved())
+    loaded = finished_run("translate", load=str(path), test=["\t".join(pair) for pair in run.test.pairs])
+    assert list(loaded.labelled()) == list(run.labelled())
+    assert loaded.step(1).narration == run.step(len(run) - 1).narration
+    path.write_bytes(run.saved()[:-99])
+    with pytest.raises(InputError):
+        finished_run("translate", load=str(path), text="I ate fish")
+
+
 def test_real_pairs_train_and_none_that_is_tested_is_trained_on():
     run = finished_run("translate", train=str(data_file("mt/tatoeba-eng-cmn.tsv")), updates=24, width=16, beam_width=1)
     assert run.result()["held_out"] < run.score(0, "held_out") - 1

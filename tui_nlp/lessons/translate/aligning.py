@@ -142,6 +142,9 @@ class AligningRun(Explained):
                     + "\n"
                 )
 
+    def saved(self) -> bytes:
+        raise InputError(say("error.hand"))
+
     def result(self) -> dict[str, Any]:
         beads = [[[n + 1 for n in span] for span in bead] for bead in self.beads]
         return {"beads": beads, "cost": float(self.table[-1, -1]), "ratio": self.ratio}

@@ -211,6 +211,9 @@ class HandRun(GivenRun):
     def labelled(self) -> Iterable[str]:
         raise InputError(say("error.hand"))
 
+    def saved(self) -> bytes:
+        raise InputError(say("error.hand"))
+
     def result(self) -> dict[str, Any]:
         found = {name: self.values[kind].tolist() for name, kind in RESULTS.items() if kind in self.values}
         guesses = [self.words[self.guess(t)] for t in range(len(self.target))]

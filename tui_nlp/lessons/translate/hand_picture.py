@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from tui_nlp.engines.words.ngram_counts import END
+from tui_nlp.language import Text
 from tui_nlp.lessons.translate import say
 from tui_nlp.steps.formula import terms_of
 from tui_nlp.steps.views import Cell, Column, Extra, Picture, Ref, Role, Row, Table
@@ -51,7 +52,7 @@ class Sheet:
     def decoder(self) -> Table:
         run, places = self.run, range(len(self.run.target))
         fed = [Role.PLAIN if not t or run.inputs[t] == run.target[t - 1] else Role.AT_RISK for t in places]
-        labels = [say("row.reads"), *(f"{kind}[{k + 1}]" for kind in "sc" for k in range(run.size))]
+        labels: list[Text] = [say("row.reads"), *(f"{kind}[{k + 1}]" for kind in "sc" for k in range(run.size))]
         rows = [[Cell(run.label(word), role) for word, role in zip(run.inputs, fed, strict=True)]]
         rows += [[self.cell(kind, t, k) for t in places] for kind in "sc" for k in range(run.size)]
         verdicts = [Role.CHOSEN if run.guess(t) == run.target[t] else Role.WRONG for t in places]

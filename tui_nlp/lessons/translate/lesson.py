@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.lessons import card
 from tui_nlp.lessons.translate import say
@@ -27,9 +28,12 @@ class Input:
         Choice("english-chinese", "reverse"),
         "english-chinese",
         own_input=True,
-        replaces=("train", "test", "text", "sentence", *BY_HAND, *ALIGNING),
+        replaces=("train", "load", "test", "text", "sentence", *BY_HAND, *ALIGNING),
     )
-    train: Data | None = setting(File(), None, own_input=True, replaces=("task", "merges", *BY_HAND, *ALIGNING, *TUNED))
+    train: Data | None = setting(
+        File(), None, own_input=True, replaces=("task", "load", "merges", *BY_HAND, *ALIGNING, *TUNED)
+    )
+    load: Data | None = setting(File(), None, own_input=True, replaces=("train", "task", *BY_HAND, *ALIGNING))
     model: str = setting(Choice("attention", "rnn", "transformer"), "attention", hotkey="m")
     swap: bool = setting(Flag(), False)
     merges: int = setting(Integer(0, 8_000), 500)
@@ -61,6 +65,12 @@ def build(given: Input, forks: Sequence[Fork]) -> Run:
         from tui_nlp.lessons.translate.aligning import AligningRun
 
         return AligningRun(given.source_text, given.target_text, given.ratio, forks)
+    if given.load:
+        from tui_nlp.lessons.translate.saved import LoadedRun
+
+        if given.train:
+            raise InputError(say("error.load_or_train"))
+        return LoadedRun(given.load, given, forks)
     by_hand = bool(given.embedding or given.source or given.target)
     trains = any(getattr(given, name) for name in (*TUNED, "monolingual", "swap")) or given.model == "transformer"
     if by_hand and not trains:
@@ -77,4 +87,4 @@ def build(given: Input, forks: Sequence[Fork]) -> Run:
     return run
 
 
-LESSON = Lesson(card(say.package), say, Input, build, labels=True)
+LESSON = Lesson(card(say.package), say, Input, build, saves="translator.npz", labels=True)

@@ -15,6 +15,7 @@ from tui_nlp.engines.neural.tensor import Array
 from tui_nlp.engines.neural.training import Job, finish
 from tui_nlp.engines.neural.translation import Model, Pairs, teacher_forcing
 from tui_nlp.engines.words.ngram_counts import END
+from tui_nlp.language import Text
 from tui_nlp.lessons.translate import say
 from tui_nlp.steps.run import Item, Report
 from tui_nlp.steps.step import Link
@@ -79,7 +80,10 @@ class Tested(NamedTuple):
         for number, ((source, _), output, score) in enumerate(zip(self.pairs, self.outputs, scores, strict=True), 1):
             link = partial(Link, say("link.sentence"), {"sentence": number}, step)
             items.append(Item(number, f"{source} → {output}", round(100 - score, 6), f"BLEU {score:.0f}", link))
-        totals = [("BLEU", Cell(self.bleu)), (say("name.exact"), Cell(float(self.exact.mean())))]
+        totals: list[tuple[Text, Cell]] = [
+            ("BLEU", Cell(self.bleu)),
+            (say("name.exact"), Cell(float(self.exact.mean()))),
+        ]
         return Report(say("title.report", count=len(items)), totals, items, self.bars(refs=False))
 
 
