@@ -10,7 +10,7 @@ from tui_nlp.engines.neural.search import per_token
 from tui_nlp.language import Text, format_number
 from tui_nlp.lessons.decode import say
 from tui_nlp.lessons.decode.facts import Facts
-from tui_nlp.lessons.decode.trace import ROOT, Scene, Trace, tail
+from tui_nlp.lessons.decode.trace import CHOICES_SHOWN, ROOT, Scene, Trace, tail
 from tui_nlp.steps.views import Bar, Bars, Branch, Cell, Column, Extra, Lazy, Picture, Role, Row, Table, Tree
 
 TREE_WIDTH, LABEL_ROOM, BAR_ROWS = 46, 12, 8
@@ -85,7 +85,15 @@ def _roots(trace: Trace, top: int, lit: list[Words]) -> list[Hypothesis]:
 def _shown(trace: Trace, scene: Scene, parent: Hypothesis, role_of: dict[Words, Role]) -> Iterator[Hypothesis]:
     """Under a model, branches that were dropped in an earlier round make room for the new ones."""
     recent = not trace.logs or len(parent.words) + 1 == scene.depth
-    return (child for child in trace.children(parent) if recent or child.words in role_of)
+    return (child for child in _offered(trace, scene, parent) if recent or child.words in role_of)
+
+
+def _offered(trace: Trace, scene: Scene, parent: Hypothesis) -> list[Hypothesis]:
+    """A word from far down the list is not shown until it has been drawn."""
+    waiting = (
+        trace.plan.method == "sample" and scene.phase not in ("draw", "end") and len(parent.words) + 1 == scene.depth
+    )
+    return trace.children(parent)[: CHOICES_SHOWN if waiting else None]
 
 
 def candidates(trace: Trace, scene: Scene) -> Bars:
@@ -104,7 +112,7 @@ def candidates(trace: Trace, scene: Scene) -> Bars:
 def chances(trace: Trace, scene: Scene) -> Bars:
     """The next word's distribution, before and after what this step does to it."""
     facts, role_of, bars = Facts(trace), roles(trace, scene), []
-    for child in trace.children(trace.growing(scene.depth)[0]):
+    for child in _offered(trace, scene, trace.growing(scene.depth)[0]):
         before = facts.before_cut(child.words) if scene.phase == "cut" else facts.next(child.words).term()
         after = {"expand": facts.next, "temper": facts.tempered}.get(scene.phase, facts.share)(child.words).term()
         role = role_of.get(child.words, Role.MUTED)

@@ -19,7 +19,7 @@ from tui_nlp.lessons.decode.models import Source, Typed
 from tui_nlp.steps.forks import Fork
 
 MOST_BRANCHES = 1_000  # of an exhaustive search
-WHOLE_ROW, BRANCHES_SHOWN, CHOICES_SHOWN = 6, 3, 8  # a row this short is shown whole; of a longer one, the likeliest
+WHOLE_ROW, BRANCHES_SHOWN, CHOICES_SHOWN = 8, 3, 7  # a row this short is shown whole; of a longer one, the likeliest
 ROOT = Hypothesis((), 0.0)
 
 
@@ -109,7 +109,7 @@ class Trace:
         p, names = self.next_word(parent.words), self.vocabulary.words
         most = CHOICES_SHOWN if self.plan.width == 1 else BRANCHES_SHOWN
         count = int(np.count_nonzero(p))
-        shown = likeliest(p, count if count <= (CHOICES_SHOWN if not self.logs else WHOLE_ROW) else most).tolist()
+        shown = likeliest(p, count if count <= WHOLE_ROW else most).tolist()
         kept = (h.words[-1] for h in self.kept(len(parent.words) + 1) if h.words[:-1] == parent.words)
         numbers = sorted({*shown, *self.vocabulary.number(kept).tolist()}, key=lambda word: (-p[word], word))
         return [Hypothesis((*parent.words, names[word]), parent.score + math.log(p[word])) for word in numbers]
