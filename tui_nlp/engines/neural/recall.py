@@ -39,7 +39,10 @@ class Recall(Network):
         return np.column_stack([np.arange(count) % KEYS, KEYS + random.integers(NOISES, size=(count, self.distance))])
 
     def parameters(self, random: np.random.Generator) -> dict[str, Array]:
-        return {name: array for rival in self.rivals.values() for name, array in rival.parameters(random).items()}
+        """The LSTM starts by writing as little as it forgets, as the GRU must; else the noise fills its context."""
+        weights = {name: array for rival in self.rivals.values() for name, array in rival.parameters(random).items()}
+        weights["lstm.forward1.b_i"] -= self.keep
+        return weights
 
     def answer(self, kind: str, weights: Weights, x: Tensor) -> Job[Tensor]:
         reading = yield from self.rivals[kind].shape.stack.read(weights, x)

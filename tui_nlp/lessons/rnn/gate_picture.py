@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tui_nlp.engines.neural.recurrent import GATES
@@ -43,21 +44,21 @@ class Scene:
     def __init__(self, run: GateRun, index: int, fact: Fact | None) -> None:
         self.run, self.index, self.kind = run, index, run.stack.kind
         self.read = {term.ref for term in terms_of(fact.expression)} if fact else set()
-        self.ref: Any = run.refs[min(max(index - 1, 0), len(run.refs) - 1)]
-        self.backwards = self.ref[0] == "gradient"
-        self.at = Place(0, 0, 0, self.ref[1]) if self.backwards else Place(*self.ref[1:5])
-        self.name, self.unit = self.ref[-2:]
+        ref: Any = run.refs[min(max(index - 1, 0), len(run.refs) - 1)]
+        self.row_kind, self.backwards = ref[0], ref[0] == "gradient"
+        self.at = Place(0, 0, 0, ref[1]) if self.backwards else Place(*ref[1:5])
+        self.name, self.unit = ref[-2:]
 
     def picture(self) -> Picture:
-        run = self.run
+        if self.backwards and self.index == len(self.run) - 1:
+            return Row(self.unrolled(), self.gradient_bars(), Extra(self.weights()))
+        top = Row(self.unrolled(), self.weights())
+        if not self.run.single:
+            return Column(top, Extra(self.equations()))
         bars = self.gradient_bars() if self.backwards else self.gate_bars()
-        beside, below = (
-            (bars, self.weights()) if self.backwards and self.index == len(run) - 1 else (self.weights(), bars)
-        )
-        if not run.single:
-            return Column(Row(self.unrolled(), beside), Extra(self.equations()))
-        panels = Row(Extra(below), Extra(self.equations()))
-        return Column(Row(self.unrolled(), beside), panels, Extra(self.graph()))
+        if self.kind == "rnn":
+            return Column(top, Extra(Row(bars, self.equations())), Extra(self.graph()))
+        return Column(top, Extra(Row(self.graph(), Column(bars, self.equations()))))
 
     def cell(self, term: Term) -> Cell:
         assert term.ref is not None
@@ -66,7 +67,8 @@ class Scene:
             return Cell("", Role.PENDING)
         role = Role.ACTIVE if 0 < due == self.index else Role.READ if term.ref in self.read else Role.PLAIN
         role = Role.AT_RISK if role is Role.PLAIN and term.ref[2:] in self.run.changed else role
-        return Cell(float(f"{term.value:.{PLACES}g}"), role, term.ref)
+        assert isinstance(term.value, float)
+        return Cell(float(f"{term.value:.{PLACES - (abs(term.value) < 0.01)}g}"), role, term.ref)
 
     def unrolled(self) -> Table:
         run, units, size = self.run, range(self.run.stack.width), self.run.arrays["x"].shape[1]
@@ -77,9 +79,6 @@ class Scene:
 
         def entry(row: int, t: int) -> Cell:
             kind, layer, way, name, unit = rows[row]
-            if t < 0:
-                starts = kind == "unit" and name in run.memories and not way
-                return self.cell(run.unit(Place(0, layer, way, t), name, unit)) if starts else Cell()
             if kind == "x":
                 return self.cell(run.term("weight", 0, "x", t, unit))
             return self.cell(
@@ -91,25 +90,27 @@ class Scene:
                 return Cell("x" + f"[{unit + 1}]" * (size > 1))
             return Cell("∂L/∂" * (kind == "gradient") + run.cell_name(layer, way) + name + run.index(unit))
 
-        active = rows.index((self.ref[0], self.at.layer, self.at.way, self.name, self.unit))
+        active = rows.index((self.row_kind, self.at.layer, self.at.way, self.name, self.unit))
 
-        def arrows(column: int) -> list[Arrow]:
+        def arrows(t: int) -> list[Arrow]:
             """What is carried from each step to the next."""
-            t, found = column - 1, []
-            for row, (kind, layer, way, name, unit) in enumerate(rows if column else ()):
+            found = []
+            for row, (kind, layer, way, name, unit) in enumerate(rows if t else ()):
                 if kind == "unit" and name in run.memories and not way:
                     live = (
                         not self.backwards and t == self.at.t and ("unit", 0, layer, 0, t - 1, name, unit) in self.read
                     )
                     found += (
-                        [Arrow(row, active, Role.READ)] if live else [Arrow(row, row, Role.MUTED)] * (t != self.at.t)
+                        [Arrow(row, active, Role.READ)]
+                        if live
+                        else [Arrow(row, row, Role.MUTED)] * (t != self.at.t or run.stack.width == 1)
                     )
             return found
 
-        columns = [Cell(""), *(Cell(run.words[t][:16] if run.words else f"t={t + 1}") for t in range(run.length))]
-        table = [Lazy(len(columns), lambda t, row=row: entry(row, t - 1)) for row in range(len(rows))]  # type: ignore[misc]
-        labels, focus = [label(*row) for row in rows], (active, self.at.t + 1)
-        return Table(say("title.unrolled"), columns, labels, table, focus, 6, arrows=arrows, least_rows=len(rows))
+        columns = [Cell(run.words[t][:16] if run.words else f"t={t + 1}") for t in range(run.length)]
+        table = [Lazy(len(columns), partial(entry, row)) for row in range(len(rows))]
+        labels, focus = [label(*row) for row in rows], (active, self.at.t)
+        return Table(say("title.unrolled"), columns, labels, table, focus, 7, arrows=arrows, least_rows=len(rows))
 
     def weights(self) -> Table:
         run, at, width = self.run, self.at, self.run.stack.width
@@ -124,7 +125,7 @@ class Scene:
         labels = [Cell(gate + run.index(unit)) for gate, unit in units]
         focus = units.index((self.name, self.unit)) if (self.name, self.unit) in units else 0
         title = say("title.weights", cell=run.cell_name(at.layer, at.way))
-        return Table(title, [*map(Cell, [*headings, "b"])], labels, rows, (focus, 0))
+        return Table(title, [*map(Cell, [*headings, "b"])], labels, rows, (focus, 0), 4, least_rows=len(rows))
 
     def gate_bars(self) -> Bars:
         bars, gates = [], [name for name in self.run.quantities if name in SIGMOID_GATES] or ["h"]
@@ -134,7 +135,7 @@ class Scene:
                 cells = [Cell(term.name), Cell(say(f"gate.{name}"), Role.MUTED), self.cell(term)]
                 bars.append(bar_of(cells))
         title = say("title.state" if self.kind == "rnn" else "title.gates", word=self.run.word(self.at.t))
-        return Bars(title, bars, maximum=1, widths=(2, 6, 6), note_width=0)
+        return Bars(title, bars, maximum=1, widths=(2, 6, 7), height=len(bars), note_width=0)
 
     def gradient_bars(self) -> Bars:
         run, lengths, bars = self.run, self.run.lengths(), []
@@ -143,7 +144,15 @@ class Scene:
             figure = Cell(float(f"{length:.{PLACES}g}"), ref=("length", t)) if known else Cell("", Role.PENDING)
             bars.append(bar_of([Cell(f"t={t + 1}"), figure]))
         title = say("title.fading", name=run.memories[-1])
-        return Bars(title, bars, maximum=max(lengths) or 1, focus=self.at.t, widths=(4, 7), note_width=0)
+        return Bars(
+            title,
+            bars,
+            maximum=max(lengths) or 1,
+            focus=self.at.t,
+            widths=(4, 7),
+            height=min(run.length, 11),
+            note_width=0,
+        )
 
     def equations(self) -> Note:
         t, before = subscript(self.at.t + 1), subscript(self.at.before.t + 1)
@@ -152,7 +161,7 @@ class Scene:
             Cell(f"{name}{t} = {rule_of(self.kind, name, t, before)}", Role.ACTIVE if name == working else Role.MUTED)
             for name in QUANTITIES[self.kind]
         ]
-        return Note(say("title.equations"), lines, 48)
+        return Note(say("title.equations"), lines, 44, len(lines))
 
     def graph(self) -> Graph:
         run, at, wiring = self.run, self.at, WIRING[self.kind]

@@ -20,7 +20,7 @@ from tui_nlp.steps.views import Bar, Bars, Cell, Column, Curve, Picture, Ref, Ro
 if TYPE_CHECKING:
     from tui_nlp.lessons.rnn.lesson import Input
 
-STEPS, UPDATES, RATE, KEEP, WIDTH, MOST_UNITS = 20, 100, 0.03, 5.0, 12, 64
+STEPS, UPDATES, RATE, KEEP, WIDTH, MOST_UNITS = 20, 60, 0.02, 4.0, 12, 64
 ROLES = {"rnn": Role.AT_RISK, "lstm": Role.ACTIVE, "gru": Role.READ}
 SYMBOLS = "ABCDuvwxyz"  # the keys, then the noise
 LEARNED, FLOOR = 0.9, -12  # an accuracy; and the power of ten below which a gradient is off the plot
@@ -92,7 +92,7 @@ class RecallRun(LiveRun):
             )
             for kind, role in ROLES.items()
         ]
-        return Curve(say("title.reach"), series, (0, backs[-1]), (FLOOR, 2), say("axis.back"))
+        return Curve(say("title.reach"), series, (0, backs[-1]), (FLOOR, 2), say("axis.back"), last_values=False)
 
     def _sequence(self) -> Tokens:
         key, *noise = (SYMBOLS[token] for token in self.network.held_out[1].tolist())

@@ -12,7 +12,7 @@ from tui_nlp.lessons.rnn.watched import Watched
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Note, Picture, Role, Row, Table, TokenLine, Tokens
 
 SHOWN = {"keep": {"lstm": "f", "gru": "r"}, "write": {"lstm": "i", "gru": "z"}}
-SAMPLES, SAMPLE_LENGTH, GUESSES = 3, 16, 5
+SAMPLES, SAMPLE_LENGTH, GUESSES = 3, 16, 4
 
 
 def picture(run: Watched, step: int, curve: Picture | None) -> Picture:
@@ -23,8 +23,8 @@ def picture(run: Watched, step: int, curve: Picture | None) -> Picture:
         )
     if task == "classify":
         return Row(Column(*parts, guesses(run, step, 0)), units(run, step))
-    tables = [Extra(emissions(run, step)), *([Extra(transitions(run, step))] if run.has_crf else [])]
-    return Column(Row(*parts, units(run, step)), tags(run, step), Row(*tables))
+    tables = [emissions(run, step), *([transitions(run, step)] if run.has_crf else [])]
+    return Column(Row(*parts, units(run, step)), tags(run, step), Extra(Row(*tables)))
 
 
 def units(run: Watched, step: int) -> Table:
@@ -45,7 +45,7 @@ def units(run: Watched, step: int) -> Table:
     title = say("title.units", name=say(f"gate.{name}"), symbol=name)
     labels, heat = [Cell(word[:12]) for word in run.words], (-1 if name == "h" else 0, 1)
     return Table(
-        title, columns * (stack.directions > 1), labels, Lazy(len(labels), row), heat=heat, compact=True, least_rows=6
+        title, columns * (stack.directions > 1), labels, Lazy(len(labels), row), heat=heat, compact=True, least_rows=8
     )
 
 

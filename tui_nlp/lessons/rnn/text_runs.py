@@ -87,7 +87,7 @@ class TrainingRun(LiveRun, Tested):
     def picture(self, index: int) -> Picture:
         learned = self.series(index, "loss", Role.READ, say("series.training"))
         unseen = self.series(index, "held_out", Role.ACTIVE, say("series.held_out"))
-        return picture(self, index, self.plot(say("title.loss"), [learned, unseen], self.y_range("loss")))
+        return picture(self, index, self.plot(say("title.loss"), [learned, unseen], self.y_range("loss"), 7))
 
     def formula(self, index: int) -> Fact:
         return self.explain(("perplexity", index) if self.lexicon.task == "generate" else ("score", index, "accuracy"))
