@@ -3,6 +3,7 @@ import math
 
 import pytest
 
+from tests.screen import Seat
 from tests.support import finished_run, problem_of
 from tui_nlp.errors import InputError
 from tui_nlp.language import render
@@ -119,3 +120,13 @@ def test_a_slip_is_named_and_what_follows_from_it_gets_credit():
 @pytest.mark.parametrize("tied", ["yes ok", "yes </s>"])
 def test_either_of_two_tied_hypotheses_is_right(tied):
     assert marks({"kept": ["yes", "ok", "</s>", "ok ok", "yes yes", tied]}, beam_width=4).first_error is None
+
+
+async def test_the_keys_change_the_width_and_force_a_word():
+    seat = Seat("decode")
+    await seat.press("k ctrl+u")
+    await seat.type("1")
+    await seat.press("end")
+    assert "“yes yes </s>” is the best" in seat.text
+    await seat.press("home right right 2 end")
+    assert "“ok ok </s>” is the best" in seat.text

@@ -4,6 +4,7 @@ import math
 import numpy as np
 import pytest
 
+from tests.screen import Seat
 from tests.support import data_file, finished_run, problem_of
 from tui_nlp.engines.evaluation.bleu import corpus_bleu
 from tui_nlp.errors import InputError
@@ -139,3 +140,11 @@ def test_a_slip_is_named_and_what_follows_from_it_gets_credit():
 def test_bad_input_is_refused(options):
     with pytest.raises(InputError):
         problem_of("translate", **options).run()
+
+
+async def test_the_keys_feed_the_decoder_its_own_guess_and_take_attention_away():
+    seat = Seat("translate")
+    await seat.press("pagedown pagedown 2")
+    assert "You made the decoder read “today”" in seat.text
+    await seat.press("m home pagedown right")
+    assert "the bottleneck" in " ".join(seat.text.split())

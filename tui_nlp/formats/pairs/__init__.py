@@ -29,7 +29,7 @@ class Parallel(NamedTuple):
 
 def read_pairs(data: Data) -> Parallel:
     """Titles and a header are passed over, as are columns of ids and any after the two texts."""
-    text = data.text()
+    text = re.sub(r"(?m)^```\w*$", "", data.text())  # as when it was copied out of Markdown
     if text.count("\n") > 3 * MOST_PAIRS:
         raise InputError(say("too_many", file=data.name, limit=MOST_PAIRS))
     rows = _rows(text)

@@ -65,6 +65,8 @@ class TrainingRun(LiveRun, Watching):
         self.test = _test(self.trainer, recipe, given.test, self.width)
         self.heading = say(f"heading.{given.model}")
         self.remarks = [*self.corpus.remarks, *(corpus.pairs_in(given.test, given.swap)[1] if given.test else ())]
+        if given.test and (seen := len(set(self.test.pairs) & set(self.corpus.pairs))):
+            self.remarks.append(say("remark.seen", count=seen))
         self.subwords, self.design = self.corpus.subwords, design
         self.watch(given)
 

@@ -68,23 +68,28 @@ class Tested(NamedTuple):
         names = ["-".join(map(str, dict.fromkeys(group[[0, -1]].tolist()))) for group in groups]
         return [(name, np.isin(self.lengths, group)) for name, group in zip(names, groups, strict=True)]
 
-    def bars(self, refs: bool = True) -> Bars:
+    def bars(self) -> Bars:
         bars = []
         for place, (name, rows) in enumerate(self.by_length()):
             share = float(self.exact[rows].mean())
-            bars.append(Bar([Cell(name), Cell(round(share, 2), ref=("exact", place) if refs else None)], share))
+            bars.append(Bar([Cell(name), Cell(round(share, 2), ref=("exact", place))], share))
         return Bars(say("title.by_length"), bars, maximum=1, note_width=0)
 
     def report(self, step: int) -> Report:
         scores, items = bleu.bleu(self.statistics, "exp", sentence=True).score.tolist(), []
-        for number, ((source, _), output, score) in enumerate(zip(self.pairs, self.outputs, scores, strict=True), 1):
+        for number, ((source, right), output, score) in enumerate(
+            zip(self.pairs, self.outputs, scores, strict=True), 1
+        ):
             link = partial(Link, say("link.sentence"), {"sentence": number}, step)
-            items.append(Item(number, f"{source} → {output}", round(100 - score, 6), f"BLEU {score:.0f}", link))
+            text = f"{source} → {output}" + f" ≠ {right}" * (output != right)
+            items.append(Item(number, text, round(100 - score, 6), f"BLEU {score:.0f}", link))
         totals: list[tuple[Text, Cell]] = [
             ("BLEU", Cell(self.bleu)),
             (say("name.exact"), Cell(float(self.exact.mean()))),
         ]
-        return Report(say("title.report", count=len(items)), totals, items, self.bars(refs=False))
+        groups = {name: float(bleu.bleu(self.statistics[rows].sum(axis=0)).score) for name, rows in self.by_length()}
+        bars = [Bar([Cell(name), Cell(round(score, 1))], score) for name, score in groups.items()]
+        return Report(say("title.report", count=len(items)), totals, items, Bars(say("title.bleu_by_length"), bars))
 
 
 def testing(model: Model, pairs: Pairs, width: int) -> Job[Tested]:
