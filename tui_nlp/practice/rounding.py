@@ -23,6 +23,11 @@ class Habit(NamedTuple):
     of_operations: int | None
     in_one_go: bool = False  # whether a long sum or product is one operation
     places_of_logs: int | None = None  # the decimal places kept of each logarithm, by one who rounds nothing else
+    figures_of_logs: int | None = None  # or their significant figures
+
+    @property
+    def rounds_quantities(self) -> bool:
+        return bool(self.of_quantities or self.places_of_logs or self.figures_of_logs)
 
 
 HABITS = (
@@ -30,10 +35,10 @@ HABITS = (
     Habit(None, 3),
     Habit(3, None),
     Habit(3, 3),
-    Habit(4, None),  # takes the figures as they are printed
     Habit(4, 4),
     Habit(None, 3, True),
     Habit(3, 3, True),
+    Habit(None, None, figures_of_logs=4),  # as a sheet prints them
     Habit(None, None, places_of_logs=2),
     Habit(None, None, places_of_logs=3),
 )
@@ -85,8 +90,7 @@ class Ledger:
             values, tainted = self.redo(origin or Term(term.value), run, depth + 1)
             # One who rounds no quantities takes this one as printed, rather than working it out again.
             kept = [
-                value if habit.of_quantities or habit.places_of_logs else values[0]
-                for value, habit in zip(values, HABITS, strict=True)
+                value if habit.rounds_quantities else values[0] for value, habit in zip(values, HABITS, strict=True)
             ]
             self.assume(term.ref, Redone(kept, tainted))
         return self.known[term.ref]
@@ -96,8 +100,9 @@ def _operate(operator: str, values: list[Value], habit: Habit) -> Value:
     def once(*operands: Value) -> Value:
         try:
             value = evaluate(Operation(operator, tuple(map(Term, operands))))
-            if habit.places_of_logs and operator in ("ln", "log₂", "log₁₀") and isinstance(value, float):
-                return round(value, habit.places_of_logs)
+            if operator in ("ln", "log₂", "log₁₀") and isinstance(value, float):
+                value = round(value, habit.places_of_logs) if habit.places_of_logs else value
+                value = rounded(value, habit.figures_of_logs)
             return math.nan if isinstance(value, complex) else rounded(value, habit.of_operations)
         except (ArithmeticError, ValueError):  # a wrong entry has left the function's domain
             return math.nan
