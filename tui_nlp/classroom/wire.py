@@ -31,7 +31,7 @@ def unpack_text(packed: list[str]) -> Text:
 
 def pack_problem(problem: Problem) -> dict[str, Any]:
     """A problem without its `answer`. Its files are named apart from its other values, which can name none."""
-    settings, values, files = problem.lesson.settings, {}, {}
+    settings, values, files = problem.lesson.settings, {}, dict[str, Any]()
     for name, value in problem.values.items():
         if isinstance(value, Data) and value.path:
             files[name] = _pack_data(value)
@@ -60,7 +60,7 @@ def _pack_data(data: Data) -> dict[str, Any]:
 def _unpack_data(packed: dict[str, Any]) -> Data:
     """`by_name`, so that forms show a file's name and not where the host keeps it."""
     path = packed["path"] and Path(packed["path"])
-    return Data(**packed | {"path": path, "stamp": tuple(packed["stamp"])}, by_name=bool(path))
+    return Data(packed["name"], path, packed["inline"], packed["encoding"], tuple(packed["stamp"]), by_name=bool(path))
 
 
 def pack_talk(talk: Talk) -> dict[str, Any]:
