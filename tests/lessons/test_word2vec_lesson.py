@@ -256,7 +256,7 @@ def test_real_prose_gives_sensible_neighbours():
         ({"train": ["one", "word", "each"]}, "no sentence has two words"),
         ({"train": ["a b"], "min_count": 2}, "Lower --min-count"),
         ({"negatives": 0}, "from 1 to 50"),
-        ({"model": "cbow"}, "skip-gram"),
+        ({"model": "elmo"}, "skip-gram"),
         ({"analogy": "king - man"}, "Write it like"),
         ({"magnify": 201}, "ends at step 200"),
         ({"forks": [{"step": 3, "change": "window", "value": 1}]}, "cannot change"),

@@ -2,15 +2,16 @@
 
 A small corpus trains the textbook way, with k negatives drawn for each pair; a large one shares its negatives across
 blocks of text. Every random draw follows from the seed and the place in training, so the two tables of vectors are
-all the state there is, and any stretch of training can be run again exactly. Left out: CBOW, hierarchical softmax.
+all the state there is, and any stretch of training can be run again exactly.
+The other models of word vectors are subclasses of `Plan`.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -35,6 +36,8 @@ BLOCKS_AT_ONCE, PAIRS_AT_ONCE = 20, 256
 CROWDING = 100  # how often one word may be drawn in a batch; many more, and their summed gradients overshoot
 ALIKE = 0.7  # likewise, how many other tokens of a batch of blocks may be the same word, on average
 HOPELESS = 1000  # a batch whose loss per pair is above this has diverged
+
+Tables: TypeAlias = tuple[Floats, ...]  # all that a model learns; the first holds the word vectors
 
 
 class Settings(NamedTuple):
@@ -67,13 +70,17 @@ def random_vectors(words: int, dimensions: int, seed: int) -> Floats:
     return (np.random.default_rng(seed).random((words, dimensions), np.float32) - 0.5) / dimensions
 
 
+def check_loss(loss: float, pairs: float, rate: float) -> None:
+    if not loss <= HOPELESS * pairs:
+        raise Diverged(f"the loss is exploding at a learning rate of {rate:g}; lower it")
+
+
 def descend(weights: Weights, batch: Batch, rate: float) -> float:
     """One step of gradient descent on a batch, in place. Returns its summed loss from before the step."""
     centres = weights.centre.take(batch.centres, axis=0)  # (groups, m, d)
     contexts = weights.context.take(batch.contexts, axis=0)  # (groups, n, d)
     found = gradients(centres, contexts, batch.positive, batch.weight, -rate)
-    if not found.loss <= HOPELESS * batch.pairs:
-        raise Diverged(f"the loss is exploding at a learning rate of {rate:g}; lower it")
+    check_loss(found.loss, batch.pairs, rate)
     d = centres.shape[-1]
     add_rows(weights.centre, batch.centres.ravel(), centres.reshape(-1, d), found.centres.reshape(-1, d))
     add_rows(weights.context, batch.contexts.ravel(), contexts.reshape(-1, d), found.contexts.reshape(-1, d))
@@ -82,6 +89,11 @@ def descend(weights: Weights, batch: Batch, rate: float) -> float:
 
 class Plan:
     """What training will do, chunk by chunk. An epoch is `per_epoch` chunks."""
+
+    name = "skip-gram"
+    samples_negatives = True
+    descent: Callable[..., float] = staticmethod(descend)  # the function that makes one step
+    slowness = 1.0  # roughly, against skip-gram
 
     def __init__(self, corpus: Corpus, settings: Settings) -> None:
         if min(*settings[:4], settings.min_count) < 1 or not min(settings[4:]) >= 0:
@@ -97,7 +109,7 @@ class Plan:
         self.per_epoch = math.ceil(len(corpus.tokens) / CHUNK)
         self.chunks = self.per_epoch * settings.epochs
         self.kept_tokens = counts * self.keep[: self.vocabulary]  # of each word, expected in an epoch
-        self.shares_negatives = self.per_epoch > 1 and self.vocabulary > FEW_WORDS
+        self.shares_negatives = self.samples_negatives and self.per_epoch > 1 and self.vocabulary > FEW_WORDS
         self.block = BLOCK * math.ceil(settings.window / 5)
         self.shared = SHARED * math.ceil(settings.window / 5) * math.ceil(settings.negatives / 5)
         self.batch_size = self._batch_size()
@@ -118,7 +130,30 @@ class Plan:
         slots = np.rint(self.noise.cumsum() * max(2**16, 16 * self.vocabulary)).astype(np.int64)
         return np.arange(self.vocabulary, dtype=np.int32).repeat(np.diff(slots, prepend=0))
 
-    def start(self) -> Weights:
+    def with_settings(self, settings: Settings) -> Plan:
+        """The plan for another rate or number of negatives. What it has counted in the corpus carries over."""
+        other = type(self)(self.corpus, settings)
+        other.__dict__ = self.__dict__ | other.__dict__
+        return other
+
+    @property
+    def rows(self) -> int:
+        """How many vectors the tables hold."""
+        return 2 * self.vocabulary
+
+    def first_loss(self) -> float:
+        loss = untrained_loss(self.settings.negatives)
+        return loss
+
+    def train(self, state: Tables, chunk: int) -> Iterator[tuple[float, float]]:
+        """Train on one chunk, in place, giving the summed loss and the number of pairs after each batch."""
+        return train_chunk(Weights(*state), self, chunk)
+
+    def settle(self, state: Tables) -> Iterator[None]:
+        """Where the word vectors are made from the other tables, bring them up to date, with pauses."""
+        return iter(())
+
+    def start(self) -> Tables:
         centre = random_vectors(self.vocabulary, self.settings.dimensions, self.settings.seed)
         return Weights(centre, np.zeros_like(centre))
 
@@ -141,8 +176,8 @@ class Plan:
         positions = (starts[:, None] + np.arange(PASSAGE)).ravel()
         return (positions[positions < total] + epoch * PASSAGE // 7) % total  # each epoch cuts at other places
 
-    def draw(self, chunk: int) -> tuple[Ints, Pairs | Blocks]:
-        """The positions of the tokens that subsampling keeps in a chunk, and their pairs and negatives."""
+    def subsampled(self, chunk: int) -> tuple[Ints, Ints, Ints, np.random.Generator]:
+        """The positions, words and sentences of the tokens that a chunk keeps, and the source of its further draws."""
         corpus, settings = self.corpus, self.settings
         rng = np.random.default_rng((settings.seed, 2, chunk))
         positions = self.positions(chunk)
@@ -151,6 +186,11 @@ class Plan:
         if self.per_epoch > 1:  # two passages of one long sentence may meet; they are not neighbours
             apart = (np.diff(sentences, prepend=0) != 0) | (abs(np.diff(kept, prepend=0) - PASSAGE // 2) > PASSAGE // 2)
             sentences = apart.cumsum(dtype=np.int32)
+        return kept, words, sentences, rng
+
+    def draw(self, chunk: int) -> tuple[Ints, Pairs | Blocks]:
+        """The positions of the tokens that subsampling keeps in a chunk, and their pairs and negatives."""
+        (kept, words, sentences, rng), settings = self.subsampled(chunk), self.settings
         if self.shares_negatives:
             return kept, draw_blocks(words, sentences, self.block, self.shared, self.noise_table, rng)
         return kept, draw_pairs(words, sentences, settings.window, settings.negatives, self.noise_table, rng)
@@ -174,15 +214,16 @@ def train_chunk(weights: Weights, plan: Plan, chunk: int) -> Iterator[tuple[floa
 
 class Trained(NamedTuple):
     words: list[str]
-    weights: Weights
+    weights: Tables  # `Weights`, unless the model has other tables
     loss: Floats  # (epochs,), the mean per pair
 
 
-def train(corpus: Corpus, settings: Settings) -> Trained:
+def train(corpus: Corpus, settings: Settings, model: type[Plan] = Plan) -> Trained:
     """Train from start to end."""
-    plan = Plan(corpus, settings)
+    plan = model(corpus, settings)
     weights, totals = plan.start(), np.zeros((settings.epochs, 2))
     for chunk in range(plan.chunks):
-        totals[chunk // plan.per_epoch] += np.sum([(0, 0), *train_chunk(weights, plan, chunk)], axis=0)
+        totals[chunk // plan.per_epoch] += np.sum([(0, 0), *plan.train(weights, chunk)], axis=0)
+    list(plan.settle(weights))
     loss = totals[:, 0] / np.where(totals[:, 1] > 0, totals[:, 1], np.nan)
     return Trained(list(corpus.words[: plan.vocabulary]), weights, loss)

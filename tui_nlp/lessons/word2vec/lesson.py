@@ -14,12 +14,13 @@ from tui_nlp.formats.data import Data
 from tui_nlp.formats.word_vectors.vectors import read_vectors
 from tui_nlp.lessons import card
 from tui_nlp.lessons.word2vec import say
+from tui_nlp.lessons.word2vec.models import magnifier_class
 from tui_nlp.lessons.word2vec.trainer import CHANGES, Recipe, read_change, trainer_for
 from tui_nlp.lessons.word2vec.training_run import TrainingRun
-from tui_nlp.lessons.word2vec.vectors_run import Loaded, LoadedRun
+from tui_nlp.lessons.word2vec.vectors_run import Loaded, LoadedRun, VectorsRun
 from tui_nlp.lessons.word2vec.vocabulary import Query, Vocabulary, make_query
 from tui_nlp.steps.forks import Fork
-from tui_nlp.steps.kinds import Choice, File, Integer, Line, Matrix, Number, Numbers, Words
+from tui_nlp.steps.kinds import Choice, File, Integer, Line, Matrix, Number, Numbers, Origin, Words
 from tui_nlp.steps.lesson import Lesson, setting
 from tui_nlp.steps.run import Run
 
@@ -39,6 +40,11 @@ class Negatives(Numbers):
         return value[0] if len(value) == 1 else value
 
 
+class Models(Choice):
+    def read(self, raw: object, origin: Origin) -> str:
+        return super().read("skip-gram" if str(raw).strip().lower() in ("skipgram", "sgns") else raw, origin)
+
+
 @dataclass(frozen=True)
 class Input:
     train: Data | None = setting(File(), None, own_input=True, replaces=("load", *GIVEN, *TRAINED, *SHOWN))
@@ -47,7 +53,11 @@ class Input:
     analogy: str = setting(Line(), "", hotkey="a", display_only=True, replaces=("sentence",))
     map: str = setting(Line(), "", hotkey="m", display_only=True)
     axes: str = setting(Choice("pca", "analogy"), "pca", hotkey="v", display_only=True)
-    model: str = setting(Choice("skip-gram", "skipgram", "sgns"), "skip-gram")
+    view: str = setting(Choice("map", "tsne", "tree", "bias", "pmi", "costs"), "map", hotkey="d", display_only=True)
+    model: str = setting(
+        Models("skip-gram", "cbow", "fasttext", "glove"), "skip-gram", hotkey="n", replaces=("objective",)
+    )
+    objective: str = setting(Choice("negative", "softmax", "hierarchical"), "negative")
     dimensions: int | None = setting(Integer(2, 1000), None)
     window: int | None = setting(Integer(1, 25), None)
     negatives: tuple[int, ...] | None = setting(Negatives(Integer(0, MOST_GIVEN)), None)
@@ -77,15 +87,28 @@ def build(given: Input, forks: Sequence[Fork]) -> Run:
         if forks or given.magnify:
             raise InputError(say("error.not_trained"))
         loaded = _load(given.load, given.seed)
-        return LoadedRun(loaded, given.load.name, _query(given, loaded.vocabulary), given.test)
+        return _viewed(LoadedRun(loaded, given.load.name, _query(given, loaded.vocabulary), given.test), given.view)
     data = given.train or Data.starter("english")
-    trainer = trainer_for(Recipe(data, given.tokens, given.repeat, _settings(given)), forks)
+    if given.objective != "negative" and given.model != "skip-gram":
+        raise InputError(say("error.objective", objective=given.objective, model=given.model))
+    model = given.model if given.objective == "negative" else given.objective
+    trainer = trainer_for(Recipe(data, given.tokens, given.repeat, _settings(given), model), forks)
     query = _query(given, trainer.vocabulary)
     if given.magnify:
-        from tui_nlp.lessons.word2vec.magnified_run import MagnifiedRun
+        return magnifier_class(model)(trainer, given.magnify, query.watched[0] if query.watched else None)
+    if model == "fasttext":
+        from tui_nlp.lessons.word2vec.unseen import SubwordRun
 
-        return MagnifiedRun(trainer, given.magnify, query.watched[0] if query.watched else None)
-    return TrainingRun(trainer, data, query, given.test)
+        return _viewed(SubwordRun(trainer, data, query, given.test), given.view)
+    return _viewed(TrainingRun(trainer, data, query, given.test), given.view)
+
+
+def _viewed(run: VectorsRun, view: str) -> Run:
+    if view != "map":
+        from tui_nlp.lessons.word2vec.lenses import lens_for
+
+        run.lens = lens_for(run, view)
+    return run
 
 
 def _settings(given: Input) -> tuple[object, ...]:
@@ -124,6 +147,8 @@ def _one_update(given: Input, forks: Sequence[Fork]) -> Run:
     from tui_nlp.lessons.word2vec.given_run import GivenRun
 
     centre, contexts, rate = given.centre, given.context_vectors, given.learning_rate
+    if (given.model, given.objective) != ("skip-gram", "negative"):
+        raise InputError(say("error.by_hand_model"))
     if given.test or given.magnify:
         raise InputError(say("error.by_hand"))
     if not centre or not contexts:

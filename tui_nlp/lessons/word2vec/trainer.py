@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Generator, Sequence
-from functools import cached_property, lru_cache
+from contextlib import suppress
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from tui_nlp.engines.meaning.corpus import Corpus
-from tui_nlp.engines.meaning.skipgram import CHUNK, FEW_WORDS, Diverged, Plan, Settings, Weights, train_chunk
+from tui_nlp.engines.meaning.skipgram import CHUNK, FEW_WORDS, Diverged, Plan, Settings, Weights
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Bilingual, render
 from tui_nlp.lessons.word2vec import say
+from tui_nlp.lessons.word2vec.models import plan_class
 from tui_nlp.lessons.word2vec.prose import Prose, read_prose
 from tui_nlp.lessons.word2vec.vocabulary import Vocabulary
 from tui_nlp.steps.forks import Fork
@@ -27,8 +29,11 @@ if TYPE_CHECKING:
 
 VERSION = 1  # of training, for the model cache
 MOST_WEIGHTS = 30_000_000  # in each table
+MOST_COUNTED = 30_000_000  # tokens times the window, for GloVe
+MOST_SOFTMAX = 2_000_000  # words times dimensions, for the full softmax
 MOST_STEPS = 200
 CACHED_FROM = 20_000  # bytes of a training file
+TABLES = ("centre", "context", "third")  # as the cache names them
 CHANGES = {"learning_rate": Number(0, 100), "negatives": Integer(1, 50)}  # what a fork may change
 
 
@@ -39,6 +44,7 @@ class Recipe(NamedTuple):
     tokens: str
     repeat: int
     settings: tuple[Any, ...]  # in the order of `Settings`
+    model: str = "skip-gram"
 
 
 class Outcome(NamedTuple):
@@ -59,17 +65,15 @@ class Outcome(NamedTuple):
 
 
 class Trainer:
-    def __init__(
-        self, prose: Prose, settings: Settings, forks: tuple[Fork, ...] = (), parent: Trainer | None = None
-    ) -> None:
+    def __init__(self, prose: Prose, plan: Plan, forks: tuple[Fork, ...] = (), parent: Trainer | None = None) -> None:
         self.prose, self.forks = prose, forks
         self.entry: CacheEntry | None = None  # where to store the result
-        self.plan: Plan = parent.plan if parent else Plan(prose.corpus, settings)
-        plan = self.plan
+        self.plan, settings = plan, plan.settings
+        self.changes = tuple(CHANGES) if plan.samples_negatives else ("learning_rate",)
         self.vocabulary: Vocabulary = parent.vocabulary if parent else Vocabulary(prose.corpus.words, plan.vocabulary)
         self.evaluations: dict[Data, Any] = {}
         self._plans = {settings: plan}
-        state_bytes = 2 * 4 * plan.vocabulary * settings.dimensions
+        state_bytes = 4 * plan.rows * settings.dimensions
         self.seconds = _estimated_seconds(plan)
         steps = steps_for(min(plan.chunks, MOST_STEPS), self.seconds, state_bytes)
         self.steps = steps if steps < 2 * settings.epochs else steps - steps % settings.epochs
@@ -95,7 +99,7 @@ class Trainer:
         changes: dict[str, Any] = {fork.change: fork.value for fork in self.forks if fork.step <= step}
         settings = self.plan.settings._replace(**changes)
         if settings not in self._plans:
-            self._plans[settings] = Plan(self.prose.corpus, settings)
+            self._plans[settings] = self.plan.with_settings(settings)
         return self._plans[settings]
 
     def outcome(self, step: int) -> Outcome:
@@ -129,33 +133,42 @@ class Trainer:
         try:
             for chunk in self.chunks(step):
                 losses.append(sums := [0.0, 0.0])
-                for loss, pairs in train_chunk(Weights(*state), plan, chunk):
+                for loss, pairs in plan.train(state, chunk):
                     sums[0] += loss
                     sums[1] += pairs
                     yield
         except Diverged:
             return Outcome(losses, True)
+        yield from plan.settle(state)
         return Outcome(losses, False)
+
+    def train_again(self, step: int, chunks: range) -> None:
+        """Train a copy of the state before a step, so that the engine's variables can be read."""
+        state = tuple(map(np.copy, self.timeline.state(step - 1)))
+        with suppress(Diverged):
+            for chunk in chunks:
+                list(self.plan_at(step).train(state, chunk))
 
     def _stored(self) -> Stored:
         from tui_nlp.formats.model_file import Stored
 
-        (corpus, lines, remarks), (centre, context) = self.prose, self.timeline.state(self.steps)
+        (corpus, lines, remarks), tables = self.prose, self.timeline.state(self.steps)
         said = [(render(remark, "en"), render(remark, "zh")) for remark in remarks]
         header = {"words": corpus.words, "settings": self.plan.settings, "remarks": said}
         arrays = {"counts": corpus.counts, "tokens": corpus.tokens, "sentences": corpus.sentences, "lines": lines}
-        arrays |= {"centre": centre, "context": context}
+        arrays |= dict(zip(TABLES, tables, strict=False))
         return Stored("word2vec", VERSION, header | {"outcomes": self.timeline.outcomes}, arrays)
 
 
-def _restored(stored: Stored) -> Trainer:
+def _restored(model: str, stored: Stored) -> Trainer:
     header, arrays = stored.header, stored.arrays
     corpus = Corpus(header["words"], arrays["counts"], arrays["tokens"], arrays["sentences"])
     remarks = tuple(Bilingual(*remark) for remark in header["remarks"])
-    trainer = Trainer(Prose(corpus, arrays["lines"], remarks), Settings(*header["settings"]))
+    trainer = Trainer(Prose(corpus, arrays["lines"], remarks), plan_class(model)(corpus, Settings(*header["settings"])))
     if len(header["outcomes"]) != trainer.steps or len(arrays["centre"]) != trainer.plan.vocabulary:
         raise ValueError("another training")
-    trainer.timeline.restore((arrays["centre"], arrays["context"]), [Outcome(*one) for one in header["outcomes"]])
+    tables = tuple(arrays[name] for name in TABLES if name in arrays)
+    trainer.timeline.restore(tables, [Outcome(*one) for one in header["outcomes"]])
     return trainer
 
 
@@ -167,7 +180,7 @@ def _estimated_seconds(plan: Plan) -> float:
     else:
         microseconds = 1.5 * settings.window * (1 + settings.negatives) * (0.05 + 0.003 * settings.dimensions)
         microseconds /= 4 if plan.vocabulary <= FEW_WORDS else 1
-    return float(plan.kept_tokens.sum()) * settings.epochs * microseconds / 1e6
+    return float(plan.kept_tokens.sum()) * settings.epochs * microseconds * plan.slowness / 1e6
 
 
 def _settings_for(recipe: Recipe, corpus: Corpus) -> Settings:
@@ -179,6 +192,8 @@ def _settings_for(recipe: Recipe, corpus: Corpus) -> Settings:
         usual = Settings(32, epochs=min(400_000 // tokens, 200), min_count=1, subsample=0.001 * (tokens >= 1000))
     else:
         usual = Settings(epochs=min(max(3_000_000 // tokens, 5), 30))
+    if recipe.model == "glove":
+        usual = usual._replace(epochs=max(usual.epochs, 10))
     given = zip(Settings._fields, recipe.settings, strict=True)
     settings = usual._replace(**{name: value for name, value in given if value is not None})
     size = corpus.vocabulary_size(settings.min_count)
@@ -186,6 +201,10 @@ def _settings_for(recipe: Recipe, corpus: Corpus) -> Settings:
         raise InputError(say("error.vocabulary", file=name, count=settings.min_count))
     if size * settings.dimensions > MOST_WEIGHTS:
         raise InputError(say("error.weights", words=size, dimensions=settings.dimensions, limit=MOST_WEIGHTS))
+    if recipe.model == "softmax" and size * settings.dimensions > MOST_SOFTMAX:
+        raise InputError(say("error.softmax", words=size, dimensions=settings.dimensions, limit=MOST_SOFTMAX))
+    if recipe.model == "glove" and tokens * settings.window > MOST_COUNTED:
+        raise InputError(say("error.counted", tokens=tokens, window=settings.window, limit=MOST_COUNTED))
     return settings
 
 
@@ -197,28 +216,34 @@ def _original(recipe: Recipe) -> Trainer:
         from tui_nlp.formats.model_cache import CacheEntry
 
         entry = CacheEntry("word2vec", VERSION, data, recipe[1:])
-        if trainer := entry.load(_restored):
+        if trainer := entry.load(partial(_restored, recipe.model)):
             return trainer
     prose = read_prose(data, recipe.tokens, recipe.repeat)
-    trainer = Trainer(prose, _settings_for(recipe, prose.corpus))
+    plan = plan_class(recipe.model)(prose.corpus, _settings_for(recipe, prose.corpus))
+    if plan.rows * plan.settings.dimensions > 3 * MOST_WEIGHTS:  # fastText's n-grams
+        raise InputError(
+            say("error.weights", words=plan.rows, dimensions=plan.settings.dimensions, limit=3 * MOST_WEIGHTS)
+        )
+    trainer = Trainer(prose, plan)
     trainer.entry = entry if trainer.plan.per_epoch > 1 else None
     return trainer
 
 
 @lru_cache(maxsize=1)
 def _forked(original: Trainer, forks: tuple[Fork, ...]) -> Trainer:
-    return Trainer(original.prose, original.plan.settings, forks, original)
+    return Trainer(original.prose, original.plan, forks, original)
 
 
 def trainer_for(recipe: Recipe, forks: Sequence[Fork]) -> Trainer:
     original = _original(recipe)
-    checked = sorted((_checked(fork, original.steps) for fork in forks), key=lambda fork: fork.step)
+    checked = sorted((_checked(fork, original) for fork in forks), key=lambda fork: fork.step)
     return _forked(original, tuple(checked)) if checked else original
 
 
-def _checked(fork: Fork, steps: int) -> Fork:
-    if fork.change not in CHANGES or fork.target:
-        raise InputError(say("error.fork", change=fork.change, changes=tuple(CHANGES)))
+def _checked(fork: Fork, trainer: Trainer) -> Fork:
+    steps = trainer.steps
+    if fork.change not in trainer.changes or fork.target:
+        raise InputError(say("error.fork", change=fork.change, changes=trainer.changes))
     if fork.step > steps:
         raise InputError(say("error.step", name=fork.change, step=fork.step, last=steps))
     return Fork(max(fork.step, 1), fork.change, (), read_change(fork))

@@ -8,15 +8,14 @@ from functools import cached_property
 from typing import Any
 
 from tui_nlp.engines.meaning.negative_sampling import Floats
-from tui_nlp.engines.meaning.skipgram import Diverged, descend, train_chunk, untrained_loss
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
 from tui_nlp.lessons.word2vec import say
-from tui_nlp.lessons.word2vec.corpus_facts import count_fact, rate_fact, setting_fact
+from tui_nlp.lessons.word2vec.corpus_facts import count_fact, noise_fact, rate_fact, setting_fact
 from tui_nlp.lessons.word2vec.evaluation import Evaluation
 from tui_nlp.lessons.word2vec.snapshot import Snapshot, take_snapshot
-from tui_nlp.lessons.word2vec.trainer import CHANGES, Trainer, copy_of
+from tui_nlp.lessons.word2vec.trainer import Trainer
 from tui_nlp.lessons.word2vec.vectors_run import UNTRAINED, VectorsRun
 from tui_nlp.lessons.word2vec.vocabulary import Query
 from tui_nlp.steps.formula import Fact, Term, apply
@@ -45,11 +44,11 @@ class TrainingRun(VectorsRun):
     def __init__(self, trainer: Trainer, data: Data, query: Query, test: Data | None) -> None:
         super().__init__(trainer.vocabulary, query)
         self.trainer, self.timeline, self.settings = trainer, trainer.timeline, trainer.plan.settings
-        self.heading, self.remarks = say("heading"), remarks_on(trainer, data)
+        self.heading, self.remarks = say(f"model.{trainer.plan.name}"), remarks_on(trainer, data)
         self.hurried = trainer.plan.per_epoch > 1
         if test:
             if test not in trainer.evaluations:
-                tables = lambda: (trainer.timeline.state(trainer.steps)[0], trainer.plan.start().centre)  # noqa: E731
+                tables = lambda: (trainer.timeline.state(trainer.steps)[0], trainer.plan.start()[0])  # noqa: E731
                 trainer.evaluations[test] = Evaluation(test, self.vocabulary, tables)
             self.evaluation = trainer.evaluations[test]
             if self.timeline.ready == len(self):  # so that a cached model opens finished, and is not trained again
@@ -120,20 +119,21 @@ class TrainingRun(VectorsRun):
     def step(self, index: int) -> Step:
         picture = self.picture(index, self._curve([self._series(index, "", Role.ACTIVE)]))
         ahead, outcome = max(index, 1), self.trainer.outcome(index)
-        knobs = [knob for name in CHANGES if (knob := setting_fact(self.trainer, ahead, name).knob)]
+        knobs = [knob for name in self.trainer.changes if (knob := setting_fact(self.trainer, ahead, name).knob)]
         link = Link(say("link"), {"magnify": index}) if outcome.pairs else None
         formula = self.explain(("loss", index)) if outcome.pairs or not index else None
-        return Step(picture, self._narration(index), formula, self._anchor(index), None, knobs, link)
+        step = Step(picture, self._narration(index), formula, self._anchor(index), None, knobs, link)
+        return step if self.trainer.diverged_at(index) else self.through_lens(step, index)
 
     def _narration(self, index: int) -> Text:
         trainer, outcome = self.trainer, self.trainer.outcome(index)
         if not index:
-            return say("tell.start", words=self.vocabulary.size, dimensions=self.settings.dimensions)
+            return say(self._own("start", "tell"), words=self.vocabulary.size, dimensions=self.settings.dimensions)
         settings = trainer.plan_at(index).settings
         if (at := trainer.diverged_at(index)) is not None:
             rate = trainer.plan_at(at).rate(trainer.chunks(at).start)
             return say("tell.diverged", epoch=trainer.epoch(at), rate=rate)
-        rate, untrained = trainer.plan_at(index).rate(trainer.chunks(index).start), untrained_loss(settings.negatives)
+        rate, untrained = trainer.plan_at(index).rate(trainer.chunks(index).start), trainer.plan_at(index).first_loss()
         rest: Text = self.nearest_text(index)
         if not outcome.pairs:
             rest = say("tell.no_pairs")
@@ -142,35 +142,32 @@ class TrainingRun(VectorsRun):
         elif index == trainer.steps and self.evaluation:
             return say("tell.tested", summary=self.evaluation.finish().summary(), rest=rest)
         elif outcome.mean > UNLEARNED * untrained:
-            rest = say("tell.slow")
+            rest = say("tell.slow" if trainer.plan.samples_negatives else "tell.hardly")
         elif (seen := self.snapshot(index)).answers and len(self.query.watched) < 2:
             answer = seen.answers["allowed"]
             key = "tell.input_wins" if answer in self.query.analogy else "tell.answer"
             rest = say(key, nearest=rest, question=self.question(), word=self.words[answer])
         if any(fork.step == index for fork in trainer.forks):
-            rest = say("tell.forked", rate=settings.learning_rate, negatives=settings.negatives)
+            key = "tell.forked" if trainer.plan.samples_negatives else "tell.forked_rate"
+            rest = say(key, rate=settings.learning_rate, negatives=settings.negatives)
         where = {"epoch": trainer.epoch(index), "epochs": settings.epochs, "pairs": round(outcome.pairs)}
         return say("tell.step", **where, rate=float(f"{rate:.3g}"), rest=rest)
 
     def _anchor(self, index: int) -> Anchor:
         plan = self.trainer.plan_at(index)
         if not self.trainer.outcome(index).pairs:
-            return Anchor(untrained_loss, "loss", lambda: untrained_loss(plan.settings.negatives))
+            return Anchor(type(plan).first_loss, "loss", plan.first_loss)
+        return Anchor(plan.descent, "return", lambda: self.trainer.train_again(index, self.trainer.chunks(index)))
 
-        def again() -> None:
-            weights = copy_of(self.timeline.state(index - 1))
-            try:
-                for chunk in self.trainer.chunks(index):
-                    list(train_chunk(weights, plan, chunk))
-            except Diverged:
-                return
-
-        return Anchor(descend, "found", again)
+    def _own(self, name: str, usual: str) -> str:
+        """The key of this model's own words for something, if it has any."""
+        own = f"{self.trainer.plan.name}.{usual}_{name}"
+        return own if own in say else f"{usual}.{name}"
 
     def _series(self, index: int, name: Text, role: Role, explained: bool = True) -> Series:
         index = min(index, len(self.timeline.outcomes))
         steps = [0, *(step for step, outcome in enumerate(self.timeline.outcomes[:index], 1) if outcome.pairs)]
-        start = untrained_loss(self.trainer.plan_at(1).settings.negatives)
+        start = self.trainer.plan_at(1).first_loss()
         losses = [self.timeline.outcomes[step - 1].mean if step else start for step in steps]
         role = Role.WRONG if self.trainer.diverged_at(index) else role
         return Series(
@@ -183,10 +180,10 @@ class TrainingRun(VectorsRun):
 
     def _curve(self, series: Sequence[Series], title: Text = "", height: int = 4) -> Curve:
         forks = self.trainer.forks
-        most = max([self.settings.negatives, *(int(fork.value) for fork in forks if fork.change == "negatives")])
-        top = untrained_loss(most)
+        top = max(self.trainer.plan_at(step).first_loss() for step in (0, *(fork.step for fork in forks))) or 1
         bottom = min(top / (2.5 if self.hurried else 5), *(min(line.y) for line in series))  # it seldom has to give way
-        y_range = math.floor(2 * bottom) / 2, math.ceil(2 * top) / 2
+        ticks = 2 if top > 1 else 20
+        y_range = math.floor(ticks * bottom) / ticks, math.ceil(ticks * top) / ticks
         marks, title = [self._epochs[fork.step - 1] for fork in forks], title or say("title.loss")
         return Curve(title, series, (0, self.settings.epochs), y_range, say("axis.epoch"), marks, height)
 
@@ -221,6 +218,12 @@ class TrainingRun(VectorsRun):
         note = say("why.learned", word=self.words[word], count=counted.value, epoch=self.trainer.epoch(step))
         return fact._replace(note=note, evidence=counted.evidence)
 
+    def _why_noise(self, ref: Ref, word: int) -> Fact:
+        return noise_fact(self.trainer, word)
+
+    def _why_count(self, ref: Ref, word: int) -> Fact:
+        return count_fact(self.trainer, word)
+
     def _why_setting(self, ref: Ref, step: int, name: str) -> Fact:
         return setting_fact(self.trainer, step, name)
 
@@ -229,19 +232,19 @@ class TrainingRun(VectorsRun):
 
     def _why_loss(self, ref: Ref, step: int) -> Fact:
         if not step:
+            value = self.trainer.plan_at(1).first_loss()
+            if not self.trainer.plan.samples_negatives:
+                return Fact(ref, say("name.loss"), value, note=say(self._own("start", "why")))
             negatives = setting_fact(self.trainer, 1, "negatives").term()
-            value = untrained_loss(self.trainer.plan_at(1).settings.negatives)
             return Fact(ref, say("name.loss"), value, (Term(1) + negatives) * apply("ln", 2), note=say("why.start"))
         total, pairs = (self.explain((name, step)).term() for name in ("total", "pairs"))
         return Fact(ref, say("name.loss"), self.trainer.outcome(step).mean, total / pairs)
 
     def _why_total(self, ref: Ref, step: int) -> Fact:
-        return Fact(ref, say("name.total"), self.trainer.outcome(step).total, note=say("why.total"))
+        return Fact(ref, say("name.total"), self.trainer.outcome(step).total, note=say(self._own("total", "why")))
 
     def _why_pairs(self, ref: Ref, step: int) -> Fact:
-        key, pairs = (
-            "why.pairs_shared" if self.trainer.plan.shares_negatives else "why.pairs",
-            self.trainer.outcome(step).pairs,
-        )
+        key, pairs = self._own("pairs", "why"), self.trainer.outcome(step).pairs
+        key = "why.pairs_shared" if key == "why.pairs" and self.trainer.plan.shares_negatives else key
         value = int(pairs) if pairs.is_integer() else pairs
         return Fact(ref, say("name.pairs"), value, note=say(key, window=self.settings.window))

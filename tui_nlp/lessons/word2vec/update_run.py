@@ -44,6 +44,20 @@ def show_vector(vector: Sequence[float]) -> str:
     return f"({', '.join(format_number(round(part, 4)) for part in vector)})"
 
 
+def first_component(fact: Fact) -> Fact:
+    """A formula of long vectors does not fit a caption, so only its first dimension is worked."""
+
+    def first(part: Expression) -> Expression:
+        if isinstance(part, Operation):
+            return Operation(part.operator, tuple(map(first, part.operands)))
+        assert isinstance(part, Term)
+        return Term(part.value[0], part.name) if isinstance(part.value, tuple) else part
+
+    assert isinstance(fact.value, tuple) and fact.expression
+    name = say("name.first", name=fact.name)
+    return fact._replace(name=name, value=fact.value[0], expression=first(fact.expression))
+
+
 class UpdateRun(UpdateFacts):
     """Subclasses put steps of their own before these, and after."""
 
@@ -111,24 +125,11 @@ class UpdateRun(UpdateFacts):
         anchor = Anchor(function, variable, lambda: update_pair(*update[:2], self.draws, update.rate, self.weights))
         picture = self.picture(index, fact)
         if len(update.centre) * len(self.draws) > 6 and kind in ("grad_v", "grad_u", "v", "u"):
-            fact = self._first_component(fact)
+            fact = first_component(fact)
         return Step(picture, self._narration(index), fact, anchor, knobs=self.knobs())
 
     def knobs(self) -> list[Knob]:
         return []
-
-    def _first_component(self, fact: Fact) -> Fact:
-        """A formula of long vectors does not fit a caption, so only its first dimension is worked."""
-
-        def first(part: Expression) -> Expression:
-            if isinstance(part, Operation):
-                return Operation(part.operator, tuple(map(first, part.operands)))
-            assert isinstance(part, Term)
-            return Term(part.value[0], part.name) if isinstance(part.value, tuple) else part
-
-        assert isinstance(fact.value, tuple) and fact.expression
-        name = say("name.first", name=fact.name)
-        return fact._replace(name=name, value=fact.value[0], expression=first(fact.expression))
 
     def _narration(self, index: int) -> Text:
         stage, update = self.stages[index], self.update

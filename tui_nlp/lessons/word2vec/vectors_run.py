@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tui_nlp.engines.meaning.negative_sampling import Floats
 from tui_nlp.engines.meaning.similarity import cosines, unit
@@ -37,6 +37,9 @@ from tui_nlp.steps.views import (
     View,
 )  # fmt: skip
 
+if TYPE_CHECKING:
+    from tui_nlp.lessons.word2vec.lens import Lens
+
 UNTRAINED = -1  # in place of a step: the random vectors that training starts from
 TARGET = -1  # in place of a word: b − a + c
 WORD_WIDTH = 9
@@ -49,6 +52,7 @@ def as_value(vector: Floats) -> tuple[float, ...]:
 
 class VectorsRun(Run):
     evaluation: Evaluation | None = None
+    lens: Lens | None = None  # another way to look at the vectors, in the map's place
 
     def __init__(self, vocabulary: Vocabulary, query: Query) -> None:
         self.vocabulary, self.words, self.query = vocabulary, vocabulary.words, query
@@ -83,7 +87,16 @@ class VectorsRun(Run):
             result["analogy"] |= {names[rule]: self.words[word] for rule, word in seen.answers.items()}
         if seen.right:
             result["analogies_correct"] = {"of": self.asked, **{names[rule]: n for rule, n in seen.right.items()}}
-        return result
+        return result | (self.lens.result(len(self) - 1) if self.lens else {})
+
+    def through_lens(self, step: Step, index: int) -> Step:
+        return self.lens.retell(step, index) if self.lens else step
+
+    def _why_lens(self, ref: Ref, *where: Any) -> Fact:
+        assert self.lens
+        return self.lens.explain(ref)
+
+    _why_costs = _why_lens
 
     def saved(self) -> Iterable[str]:
         return write_vectors(Vectors(self.words[: self.vocabulary.size], self.final_vectors()))
@@ -99,11 +112,14 @@ class VectorsRun(Run):
 
     def picture(self, step: int, *above: View) -> Picture:
         """The map, and beside it whatever goes `above` the neighbours and the analogy."""
-        lists = [*(self._missing(word, 3) for word in self.query.unknown)]
+        lists = [self.unknown(step, word) for word in self.query.unknown]
         lists += [self._neighbours(step, word) for word in dict.fromkeys(self.query.watched)]
         side: list[Picture] = [*above, lists[0], self._analogy(step)]
         more = [*lists[1:], *([self._scores(step)] if self.evaluation else [])]
-        return Row(self._map(step), Column(*side), *([Extra(Column(*more))] if more else []))
+        return Row(self.main_view(step), Column(*side), *([Extra(Column(*more))] if more else []))
+
+    def main_view(self, step: int) -> Picture:
+        return self.lens.view(step) if self.lens else self._map(step)
 
     def _map(self, step: int) -> Scatter:
         query, places = self.query, self.snapshot(step).places
@@ -120,6 +136,10 @@ class VectorsRun(Run):
         if query.axes == "pca" and len(self.snapshot(step).middle) > 50:  # less of each vector lies in any one plane
             x, y = 0.85 * x, 0.85 * y
         return Scatter(title, points, (-x, x), (-y, y), joined, axes=True)
+
+    def unknown(self, step: int, word: str) -> View:
+        """In place of the neighbours of a word that is not in the vocabulary."""
+        return self._missing(word, 3)
 
     def _missing(self, word: str, height: int) -> View:
         return Note(say("title.missing"), [Cell(self.why_missing(word), Role.AT_RISK)], 34, height)
@@ -265,7 +285,8 @@ class LoadedRun(VectorsRun):
             other = watched[1] if len(watched) > 1 else self.snapshot(0).neighbours[watched[0]][0]
             formula = self.explain(("cos", 0, watched[0], other))._replace(rule="u · v / (‖u‖ × ‖v‖)")
         anchor = Anchor(cosines, "similarity", lambda: cosines(unit(self.table[list(watched or [0])]), self.table))
-        return Step(self.picture(0), say("tell.loaded", words=words, dimensions=dimensions, rest=rest), formula, anchor)
+        told = say("tell.loaded", words=words, dimensions=dimensions, rest=rest)
+        return self.through_lens(Step(self.picture(0), told, formula, anchor), 0)
 
     def cost(self, original: Any, index: int) -> Cost:
         return Cost(say("cost.none"))
