@@ -1,5 +1,6 @@
 """Training a BiLSTM tagger against the autograd package, on the same network and batches; growth; and key latency."""
 
+import gc
 import sys
 import time
 import tracemalloc
@@ -90,12 +91,11 @@ def latency() -> None:
             started = time.process_time()
             Layout(run.step(index).picture, Look()).draw(Canvas(78, 14, Look()).pen())
             steps.append(time.process_time() - started)
-        print(
-            f"{name}: trains in {sum(works):.2f} s; longest work {max(works) * 1e3:.0f} ms, step {max(steps) * 1e3:.0f} ms"
-        )
+        print(f"{name}: {sum(works):.2f} s; longest work {max(works) * 1e3:.0f} ms, step {max(steps) * 1e3:.0f} ms")
 
 
 def main() -> None:
+    gc.set_threshold(200_000, 20, 100)  # as the app does; the peer gains too
     path = corpus("ud/en_ewt-ud-train.conllu")
     network, found = tagger(Data.from_file(path)), {}
     ours = seconds(lambda: found.update(ours=train(network, SCHEDULE)[0]), 1, time.process_time)

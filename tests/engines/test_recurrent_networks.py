@@ -60,5 +60,5 @@ def test_the_language_model_remembers_and_writes_only_what_it_learned():
 
 @pytest.mark.parametrize("stack", [Stack(directions=2), Stack("elman"), Stack(layers=0)])
 def test_nonsense_is_refused(stack):
-    with pytest.raises(ValueError, match="only forwards|a cell is|a stack has"):
+    with pytest.raises(ValueError, match=r"only forwards|a cell is|a stack has"):
         recurrent_lm.train([["a"]], Schedule(1), stack)

@@ -23,6 +23,7 @@ from tui_nlp.lessons.rnn import say
 
 MOST_TOKENS, MOST_OUTCOMES, LONGEST = 2_000_000, 200, 200
 HELD_OUT_TOKENS, HELD_OUT_EVERY, TINY = 1500, 6, 2500
+FEW = 1000  # tokens; in a longer text, the words seen once teach the network what to make of <UNK>
 USUAL_VOCABULARY = {"generate": 2000, "classify": 5000, "tag": 10_000}
 
 
@@ -83,7 +84,8 @@ def read(task: str, data: Data, cut: str, hints: Hints, known: Sequence[str] = (
             remarks = labelled.remarks
         else:
             tagged = read_tagged(data)
-            tags = iter(respelled([*known, *chain.from_iterable(tagged.tags)])[len(known) :])
+            spellings = {tag.casefold(): tag for tag in known}
+            tags = (spellings.get(tag.casefold(), tag) for tag in respelled([*chain.from_iterable(tagged.tags)]))
             found = (
                 [Sentence(words, list(islice(tags, len(words)))) for words in tagged.words] if any(tagged.tags) else []
             )
@@ -117,7 +119,7 @@ class Corpus:
         common = Counter(words if task == "generate" else map(str.casefold, words)).most_common(
             most or USUAL_VOCABULARY[task]
         )
-        vocabulary = Vocabulary(word for word, count in common if count > 1 or self.tokens <= TINY)
+        vocabulary = Vocabulary(word for word, count in common if count > 1 or self.tokens <= FEW)
         answers = tuple(sorted({answer for sentence in sentences for answer in sentence.answers}))
         if task != "generate" and not 2 <= len(answers) <= MOST_OUTCOMES:
             raise InputError(say("error.outcomes", file=data.name, found=len(answers), limit=MOST_OUTCOMES))

@@ -12,7 +12,7 @@ from tui_nlp.lessons.rnn.watched import Watched
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Note, Picture, Role, Row, Table, TokenLine, Tokens
 
 SHOWN = {"keep": {"lstm": "f", "gru": "r"}, "write": {"lstm": "i", "gru": "z"}}
-SAMPLES, SAMPLE_LENGTH, GUESSES = 3, 16, 4
+SAMPLES, SAMPLE_LENGTH, GUESSES = 3, 16, 3
 
 
 def picture(run: Watched, step: int, curve: Picture | None) -> Picture:
