@@ -82,3 +82,10 @@ def test_a_new_sheet_does_not_overwrite_a_students_work(tmp_path):
 def test_named_entries_can_be_typed():
     homework = Homework(None, {"chart": "named"}, None, None, None)
     assert shaped({"chart": "0,1=S, 1,2 = NP; a:-2"}, homework) == {"chart": {"0,1": "S", "1,2": "NP", "a": "-2"}}
+
+
+def test_a_path_or_derivation_that_stops_short_is_wrong():
+    assert Verdict.WRONG in verdicts(path=["HOT", "COLD"])
+    assert Verdict.WRONG not in verdicts(path=["HOT", "COLD", "?"])
+    marks = mark_work(problem_of("parse", answer={"actions": ["SHIFT", "SHIFT"]}))
+    assert marks.first_error.key == ("actions", 2)

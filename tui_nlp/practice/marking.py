@@ -241,6 +241,15 @@ def _mark(problem: Problem, parts: Mapping[str, Any]) -> Marks:
             marks.append(mark)
         else:
             left_out += question.key[0] in parts
+            part = question.key[0]
+            if (
+                part in marker.homework.unbroken
+                and 0 < len(parts.get(part, ())) == question.key[1]
+                and not marker.stuck
+            ):
+                marks.append(
+                    Mark(question.key, name_of(question), question.step, "–", expected_of(question), Verdict.WRONG)
+                )
         marker.settle(question, mark)
     last = len(marker.work.run) - 1
     for key, raw in given.items():

@@ -89,3 +89,4 @@ class Homework(NamedTuple):
     conventions: Mapping[str, Convention] = {}
     ties_are_natural: bool = False  # as several derivations of one tree are; otherwise fresh problems have none
     dividers: Mapping[str, Callable[[str], Sequence[str]]] = {}  # for typed parts that their shape alone divides badly
+    unbroken: Collection[str] = ()  # lists that are wrong if they stop short, as a path or a derivation is

@@ -170,4 +170,5 @@ HOMEWORK = Homework(
     conventions={"arc-eager": Convention(_as_eager, accepted=False)},
     ties_are_natural=True,
     dividers={"actions": divide_actions},
+    unbroken=("actions", "heads"),
 )

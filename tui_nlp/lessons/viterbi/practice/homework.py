@@ -219,4 +219,5 @@ HOMEWORK = Homework(
     slips=("sum-for-max", "transposed", "emission-forgotten", "greedy", *BASES),
     conventions=CONVENTIONS,
     dividers={"path": divide_path},
+    unbroken=("path",),
 )
