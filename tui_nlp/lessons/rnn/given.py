@@ -135,7 +135,9 @@ class GivenCells(GivenRun, CellFacts):
         term = self.gradient(t, name, unit)
         if name == "h" and t == self.length - 1:
             return Fact(ref, term.name, term.value, note=say("why.last"))
-        rule = say(f"rule.back_{self.stack.kind if name == 'h' else name}") if name in "hc" and t + 1 < self.length else ""
+        rule = (
+            say(f"rule.back_{self.stack.kind if name == 'h' else name}") if name in "hc" and t + 1 < self.length else ""
+        )
         return Fact(ref, term.name, term.value, self.chain_rule(t, name, unit), rule)
 
     def why_share(self, ref: Ref, t: int, gate: str, unit: int) -> Fact:
