@@ -144,3 +144,9 @@ def test_binary_with_line_ends_is_read_and_a_damaged_one_refused(tmp_path):
     for damaged in (whole + b"more", whole[:-5] + b"\xff" * 4):
         with pytest.raises(InputError, match="finite float32"):
             read(damaged)
+
+
+def test_the_odd_words_of_published_files_are_kept():
+    found = read_vectors(Data.from_lines(["the 1 2 ", ". . . 3 4", "\xa0 5 6", "\x85 7 8"]))
+    assert found.words == ["the", ". . .", "\xa0", "\x85"]
+    assert found.table[1].tolist() == [3, 4]

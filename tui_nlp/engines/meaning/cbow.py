@@ -34,9 +34,10 @@ def own_windows(words: Ints, sentences: Ints, window: int, negatives: Ints, rng:
     return Windows(middles, places, inside[:, None].astype(np.float32), np.hstack([words[middles], negatives]))
 
 
-def block_windows(blocks: Blocks, window: int) -> Windows:
-    """A group for each block of text, whose windows share their negatives. Nearer words count for more."""
-    return Windows(blocks.places, blocks.places, pair_weights(blocks, window), blocks.draws)
+def block_windows(blocks: Blocks, window: int, rng: np.random.Generator) -> Windows:
+    """A group for each block of text, whose windows share their negatives. Each reaches a random 1 to `window`."""
+    inside = pair_weights(blocks, window) > rng.random((*blocks.places.shape, 1), np.float32)
+    return Windows(blocks.places, blocks.places, inside.astype(np.float32), blocks.draws)
 
 
 def mean_of(vectors: Floats, inside: Floats) -> Floats:
@@ -73,7 +74,7 @@ class CbowPlan(Plan):
         kept, words, sentences, rng = self.subsampled(chunk)
         noise, window = self.noise_table, self.settings.window
         if self.shares_negatives:
-            windows = block_windows(draw_blocks(words, sentences, self.block, self.shared, noise, rng), window)
+            windows = block_windows(draw_blocks(words, sentences, self.block, self.shared, noise, rng), window, rng)
         else:
             negatives = noise[rng.integers(len(noise), size=(self.settings.negatives, len(words)))].T
             windows = own_windows(words, sentences, window, negatives, rng)

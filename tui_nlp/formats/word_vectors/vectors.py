@@ -19,6 +19,7 @@ from tui_nlp.formats.word_vectors import say
 LARGEST = 1e15  # of one number, so that its square still fits a float32
 ROWS_AT_ONCE = 1000
 HEADER = re.compile(rb"(\d{1,9}) (\d{1,9}) *\r?\n")
+EXTRA_NUMBER = re.compile(r"[ \t][-+.]*\d[-+.\deE]*$")  # any other space is part of the word, as in GloVe's ". . ."
 NOT_WRITTEN = re.compile(rb"^[^\r\n]*[^\s -~]")
 
 
@@ -85,12 +86,14 @@ def _read_text(data: Data) -> Vectors:
         raise InputError(say("no_vectors", file=data.name))
     rows: dict[str, NDArray[np.float32]] = {}
     for number, line in lines:
-        word, *fields = line.strip(" \t").rsplit(None, dimensions)
+        # As bytes, only ASCII spaces split: published files have words that are a no-break space.
+        spelled, *fields = line.encode(errors="replace").strip().rsplit(None, dimensions) or [b""]
+        word = spelled.decode()
         try:
             row = np.array(fields, float)
         except ValueError:
             row = np.empty(0)
-        if len(row) != dimensions or not abs(row).max() <= LARGEST or " " in word:
+        if len(row) != dimensions or not abs(row).max() <= LARGEST or EXTRA_NUMBER.search(word):
             raise InputError(say("bad_vector", file=data.name, line=number, dimensions=dimensions))
         rows.setdefault(word, row.astype(np.float32))
     if promised not in (None, len(lines)):

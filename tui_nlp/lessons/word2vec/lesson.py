@@ -11,7 +11,6 @@ from tui_nlp.engines.meaning.negative_sampling import update_pair
 from tui_nlp.engines.meaning.skipgram import Settings
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
-from tui_nlp.formats.word_vectors.vectors import read_vectors
 from tui_nlp.lessons import card
 from tui_nlp.lessons.word2vec import say
 from tui_nlp.lessons.word2vec.models import magnifier_class
@@ -124,6 +123,8 @@ def _settings(given: Input) -> tuple[object, ...]:
 
 @lru_cache(maxsize=1)
 def _load(data: Data, seed: int) -> Loaded:
+    from tui_nlp.formats.word_vectors.vectors import read_vectors
+
     vectors = read_vectors(data)
     if min(vectors.table.shape) < 2:
         raise InputError(say("error.too_few_vectors", file=data.name))

@@ -10,7 +10,6 @@ from tui_nlp.engines.meaning.negative_sampling import Floats
 from tui_nlp.engines.meaning.similarity import cosines, unit
 from tui_nlp.engines.meaning.skipgram import random_vectors
 from tui_nlp.formats.data import Data
-from tui_nlp.formats.word_vectors.vectors import Vectors, write_vectors
 from tui_nlp.language import Text
 from tui_nlp.lessons.word2vec import say
 from tui_nlp.lessons.word2vec.evaluation import Evaluation
@@ -38,6 +37,7 @@ from tui_nlp.steps.views import (
 )  # fmt: skip
 
 if TYPE_CHECKING:
+    from tui_nlp.formats.word_vectors.vectors import Vectors
     from tui_nlp.lessons.word2vec.lens import Lens
 
 UNTRAINED = -1  # in place of a step: the random vectors that training starts from
@@ -99,6 +99,8 @@ class VectorsRun(Run):
     _why_costs = _why_lens
 
     def saved(self) -> Iterable[str]:
+        from tui_nlp.formats.word_vectors.vectors import Vectors, write_vectors
+
         return write_vectors(Vectors(self.words[: self.vocabulary.size], self.final_vectors()))
 
     @property
