@@ -98,7 +98,14 @@ def test_a_saved_model_translates_as_it_did(name, tmp_path):
 
 
 def test_real_pairs_train_and_none_that_is_tested_is_trained_on():
-    run = finished_run("translate", train=str(data_file("mt/tatoeba-eng-cmn.tsv")), updates=24, width=16, beam_width=1)
+    run = finished_run(
+        "translate",
+        train=str(data_file("mt/tatoeba-eng-cmn.tsv")),
+        updates=8,
+        width=32,
+        learning_rate=0.05,
+        beam_width=1,
+    )
     assert run.result()["held_out"] < run.score(0, "held_out") - 1
     assert not {source for source, _ in run.corpus.pairs} & {source for source, _ in run.test.pairs}
 

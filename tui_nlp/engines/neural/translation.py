@@ -52,7 +52,8 @@ class Drafts:
 
     def __init__(self, weights: Weights, design: Design, memory: Memory) -> None:
         self.weights, self.design, self.memory = weights, design, memory
-        self.tokens, self.past = np.full((len(memory.real), 1), START), None
+        self.tokens = np.full((len(memory.real), 1), START)
+        self.past: Past | None = None
 
     def growing(self) -> Array:
         return np.flatnonzero(self.tokens[:, -1] != END)

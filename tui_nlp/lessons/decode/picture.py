@@ -10,8 +10,8 @@ from tui_nlp.engines.neural.search import per_token
 from tui_nlp.language import Text, format_number
 from tui_nlp.lessons.decode import say
 from tui_nlp.lessons.decode.facts import Facts
-from tui_nlp.lessons.decode.trace import CHOICES_SHOWN, ROOT, Scene, Trace, tail
-from tui_nlp.steps.views import Bar, Bars, Branch, Cell, Column, Extra, Lazy, Picture, Role, Row, Table, Tree
+from tui_nlp.lessons.decode.trace import CHOICES_SHOWN, ROOT, Scene, Trace, tail, text_of
+from tui_nlp.steps.views import Bar, Bars, Branch, Cell, Column, Extra, Lazy, Note, Picture, Role, Row, Table, Tree
 
 TREE_WIDTH, LABEL_ROOM, BAR_ROWS = 46, 12, 8
 WHOLE_DEPTH, LEVELS_SHOWN, MOST_ROOTS = 4, 2, 12  # a deeper tree is shown by its last levels
@@ -19,7 +19,8 @@ WHOLE_DEPTH, LEVELS_SHOWN, MOST_ROOTS = 4, 2, 12  # a deeper tree is shown by it
 
 def picture(trace: Trace, scene: Scene) -> Picture:
     if scene.phase == "end" and trace.logs:
-        return Column(hypotheses(trace, scene), Extra(tree(trace, scene)))
+        answer = Note("", [Cell(text_of(trace.plan.prompt + trace.ranked()[0].words), Role.CHOSEN)], 76)
+        return Column(answer, hypotheses(trace, scene), Extra(tree(trace, scene)))
     if scene.phase == "end":
         return Row(tree(trace, scene), ranking(trace))
     side = chances(trace, scene) if trace.plan.method == "sample" and scene.depth else candidates(trace, scene)
@@ -134,9 +135,9 @@ def hypotheses(trace: Trace, scene: Scene) -> Table:
     if scene.phase == "end":
         order = trace.ranked()
         cut_off = [h for h in trace.beams[-1] if not h.ended and order[0].ended]
-        return _table(trace, say("title.all"), order + cut_off, True, 56)
+        return _table(trace, say("title.all"), order + cut_off, True, 37)
     beam = trace.beams[max(scene.depth - (scene.phase not in ("prune", "draw")), 0)]
-    return _table(trace, say("title.beam"), beam, False, 56)
+    return _table(trace, say("title.beam"), beam, False, 37)
 
 
 def _table(trace: Trace, title: Text, found: list[Hypothesis], final: bool, room: int) -> Table:

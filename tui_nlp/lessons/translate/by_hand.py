@@ -17,7 +17,7 @@ from tui_nlp.errors import InputError
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.live.given import GivenRun
 from tui_nlp.lessons.translate import say
-from tui_nlp.lessons.translate.hand_picture import Scene, picture
+from tui_nlp.lessons.translate.hand_picture import Scene, both_decoders, picture
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Expression, Fact, Term, apply, terms_of
 from tui_nlp.steps.run import Cost
@@ -220,7 +220,10 @@ class HandRun(GivenRun):
         return found | {"loss": float(self.values["loss"].mean()), "predictions": guesses}
 
     def cost(self, original: Any, index: int) -> Cost:
-        return Cost(say("cost.loss", ours=self.values["loss"].mean(), theirs=original.values["loss"].mean()))
+        if not isinstance(original, HandRun):
+            return Cost(say("error.hand"))
+        summary = say("cost.loss", ours=self.values["loss"].mean(), theirs=original.values["loss"].mean())
+        return Cost(summary, both_decoders(original, self, min(index, len(self) - 1)))
 
 
 RESULTS = {

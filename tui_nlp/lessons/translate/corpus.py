@@ -21,7 +21,7 @@ from tui_nlp.lessons.translate.tasks import pairs_of
 
 LONGEST_SENTENCE = 200  # characters
 MOST_HELD_OUT, FEWEST_TO_SPLIT, MOST_MONOLINGUAL = 200, 20, 20_000
-EPOCHS, FEWEST_UPDATES, MOST_UPDATES = 8, 120, 4_000
+EPOCHS, FEWEST_UPDATES, MOST_UPDATES = 12, 120, 4_000
 
 
 class Recipe(NamedTuple):

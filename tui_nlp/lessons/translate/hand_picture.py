@@ -91,3 +91,9 @@ def picture(run: HandRun, index: int, asking: bool = False) -> Picture:
     sheet = Sheet(run, index, asking)
     main = Row(Column(Row(sheet.encoder(), sheet.matrices()), sheet.vocabulary()), sheet.decoder())
     return Column(main, Extra(sheet.alignment())) if run.attends else main
+
+
+def both_decoders(original: HandRun, fork: HandRun, index: int) -> Picture:
+    theirs, ours = (Sheet(run, index, False).decoder() for run in (original, fork))
+    rows = [[cell._replace(ref=None) for cell in row] for row in theirs.rows]
+    return Row(theirs._replace(title=say("title.original"), rows=rows), ours._replace(title=say("title.fork")))

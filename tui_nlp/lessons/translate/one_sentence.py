@@ -108,7 +108,7 @@ class Watching(Explained):
         def row(t: int) -> list[Cell]:
             return [Cell(round(w, 1), ref=("alignment", index, t, s)) for s, w in enumerate(weights[t].tolist())]
 
-        columns = [Cell(name if compact else name[:4]) for name in self._names(self.source)]
+        columns = [Cell(name[: 1 if compact else 4]) for name in self._names(self.source)]
         labels, rows = [Cell(name) for name in self._names(look.target)], Lazy(len(weights), row)
         return Table(say("title.map"), columns, labels, rows, width=3, heat=(0, 1), compact=compact, least_rows=7)
 
