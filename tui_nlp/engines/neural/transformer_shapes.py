@@ -41,7 +41,7 @@ def block_parts(config: Config) -> dict[str, Shapes]:
 def outer_parts(config: Config) -> dict[str, Shapes]:
     """The weights before and after the blocks, less those that this configuration lacks."""
     d = config.width
-    parts = {
+    parts: dict[str, tuple[int, Shapes]] = {
         "word_embeddings": (config.vocabulary, {"words": (config.vocabulary, d)}),
         "position_embeddings": (config.positions, {"positions": (config.positions, d)}),
         "segment_embeddings": (config.segments, {"segments": (config.segments, d)}),

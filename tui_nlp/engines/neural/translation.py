@@ -10,7 +10,16 @@ import numpy as np
 
 from tui_nlp.engines.evaluation.bleu import corpus_bleu
 from tui_nlp.engines.neural import training
-from tui_nlp.engines.neural.encoder_decoder import Decoded, Design, Memory, decode, encode, parameters, word_scores
+from tui_nlp.engines.neural.encoder_decoder import (
+    Decoded,
+    Design,
+    Memory,
+    Past,
+    decode,
+    encode,
+    parameters,
+    word_scores,
+)
 from tui_nlp.engines.neural.functions import cross_entropy, logsumexp
 from tui_nlp.engines.neural.search import beam_search, per_token
 from tui_nlp.engines.neural.tensor import Array, Tensor

@@ -61,7 +61,8 @@ def with_weights(smoothing: Smoothing, vocabulary: Vocabulary, levels: Sequence[
 def smooth(vocabulary: Vocabulary, levels: Sequence[Level], smoothing: Smoothing) -> list[Estimate]:
     """Estimate each level from the one below it, starting from the uniform distribution."""
     _check(vocabulary, levels, smoothing)
-    estimates, lower = [], vocabulary.outcomes / vocabulary.size
+    estimates = []
+    lower: Floats = vocabulary.outcomes / vocabulary.size
     for length, level in enumerate(levels, 1):
         estimate = _estimate(vocabulary, levels, length, lower[level.suffix], smoothing)
         if length == 1:

@@ -115,7 +115,8 @@ def advance(state: State, text: str, step: int, flip: bool) -> Move:
             case Characters() | Place() | Backreference():
                 return compare(node, rest, state, text)
             case Repeat() if node.done < node.least:
-                node, rest = node.body, (node._replace(done=node.done + 1), rest)
+                rest = (node._replace(done=node.done + 1), rest)
+                node = node.body
             case Repeat() if node.done >= node.most or node.began == position:  # an empty round ends the loop
                 node, rest = rest
             case Repeat():
@@ -123,7 +124,8 @@ def advance(state: State, text: str, step: int, flip: bool) -> Move:
             case Either():
                 return either(node, rest, state, step, flip)
             case Group(kind="capture" | "atomic"):
-                node, rest = node.body, (Close(node.closing, node, position, saved), rest)
+                rest = (Close(node.closing, node, position, saved), rest)
+                node = node.body
             case Group():
                 return look_around(node, rest, state, step)
             case Close():
@@ -228,7 +230,8 @@ class Search(NamedTuple):
 
 def search(steps: Iterable[Move], limit: int = STEP_LIMIT, first: bool = False) -> Search:
     """Follow the moves to the end, to the first match, or to the limit."""
-    matches, count = [], 0
+    matches: list[Groups] = []
+    count = 0
     for count, move in enumerate(steps, 1):
         if count > limit:
             return Search(matches, limit, True)
