@@ -21,7 +21,7 @@ class Windows(NamedTuple):
 
     middles: Ints  # (groups, m), the place of each word to predict
     places: Ints  # (groups, p), of the words that the windows are made of
-    inside: Floats  # (groups, m, p), how much each of those counts in each window
+    inside: Floats  # (groups, m, p), 1 where one of those is in a window
     draws: Ints  # (groups, n), the m words to predict and then the negatives
 
 
@@ -41,7 +41,7 @@ def block_windows(blocks: Blocks, window: int, rng: np.random.Generator) -> Wind
 
 
 def mean_of(vectors: Floats, inside: Floats) -> Floats:
-    """The weighted mean of p vectors, for each of m rows of weights."""
+    """For each of m windows, the mean of those of the p vectors that are inside it."""
     shares = inside / np.maximum(inside @ np.ones((inside.shape[-1], 1), inside.dtype), 1e-9)  # (…, m, p)
     mean = shares @ vectors  # (…, m, d)
     return mean
@@ -98,14 +98,16 @@ class CbowPlan(Plan):
             batch = Batch(words[part], windows.draws[part], counts * real, counts * drawn, float(counts.sum()))
             yield descend_windows(Weights(*state), batch, windows.inside[part], self.rate(chunk)), batch.pairs
 
-    def find_window(self, chunks: range, word: int | None) -> tuple[Sample, Ints, Floats] | None:
-        """The first window around `word`, or failing that around any, with its words and how much each counts."""
+    def find_window(self, chunks: range, word: int | None) -> tuple[Sample, Ints] | None:
+        """A chunk's fullest window around `word`, or failing that around any, and its words."""
         for chunk in chunks:
             kept, windows = self.windows(chunk)
             wanted = (windows.draws[:, : windows.middles.shape[1]] == word) | (word is None)
-            for group, row in np.argwhere(wanted & windows.inside.any(axis=2))[:1].tolist():
+            sizes = windows.inside.sum(axis=2) * wanted
+            if sizes.any():
+                group, row = divmod(int(sizes.argmax()), sizes.shape[1])
                 inside, drawn = windows.inside[group, row], self._labels(windows)[1][row].astype(float)
                 position, draws = int(kept[windows.middles[group, row]]), windows.draws[group, drawn > 0]
                 sample = Sample(chunk, group // self.batch_size, kept, position, position, draws, drawn[drawn > 0])
-                return sample, self.corpus.tokens[kept[windows.places[group, inside > 0]]], inside[inside > 0]
+                return sample, self.corpus.tokens[kept[windows.places[group, inside > 0]]]
         return None if word is None else self.find_window(chunks, None)

@@ -19,7 +19,7 @@ class GivenRun(UpdateRun):
     """An update of vectors that the reader gave, small enough to do by hand."""
 
     def __init__(self, update: Update, words: Sequence[str]) -> None:
-        self._update, self.heading = update, say("heading")
+        self._update, self.heading = update, say("model.skip-gram")
         self.centre_word, *self.context_words = words
         self.draws, self.weights = update.draws.tolist(), update.weights.tolist()
         self.opening = [Stage(("start",), ())]

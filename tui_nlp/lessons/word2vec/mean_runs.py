@@ -18,7 +18,7 @@ from tui_nlp.lessons.word2vec.trainer import Trainer
 from tui_nlp.lessons.word2vec.update_facts import PRIME
 from tui_nlp.lessons.word2vec.update_run import Stage, first_component, show_vector
 from tui_nlp.lessons.word2vec.vectors_run import as_value
-from tui_nlp.steps.formula import Expression, Fact, Term, apply
+from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Cell, Column, Ref, Role, Table
 
@@ -30,7 +30,6 @@ class MeanRun(MagnifiedRun):
 
     names: Sequence[str]  # of the parts
     part_rows: Sequence[int]
-    inside: Floats  # how much each part counts
     table: int  # which table of the state holds the parts
 
     def __init__(self, trainer: Trainer, training_step: int, word: int | None) -> None:
@@ -45,9 +44,12 @@ class MeanRun(MagnifiedRun):
     def parts(self) -> Floats:
         return self.state_before()[self.table][list(self.part_rows)].astype(float)
 
+    def mean(self) -> Floats:
+        return mean_of(self.parts, np.ones((1, len(self.parts))))[0]
+
     @cached_property
     def update(self) -> Update:
-        mean, contexts = mean_of(self.parts, self.inside[None])[0], self.state_before()[1][self.rows]
+        mean, contexts = self.mean(), self.state_before()[1][self.rows]
         return update_pair(mean, contexts, self.draws, self.plan.rate(self.chunk), self.weights)
 
     def train_again(self) -> None:
@@ -56,19 +58,15 @@ class MeanRun(MagnifiedRun):
     def origin(self, fact: Fact, row: int | None) -> Fact:
         if row is not None:
             return self.learned(fact, self.rows[row])
-        total = apply("+", *(self._scaled(part, self.term("piece", 0, part)) for part in range(len(self.names))))
-        size = float(self.inside.sum())
-        return fact._replace(expression=total / (int(size) if size.is_integer() else size), rule=say("rule.mean"))
-
-    def _scaled(self, part: int, vector: Expression) -> Expression:
-        return vector if self.inside[part] == 1 else Term(float(self.inside[part]), "w") * vector
+        total = apply("+", *(self.term("piece", 0, part) for part in range(len(self.names))))
+        return fact._replace(expression=total / len(self.names), rule=say("rule.mean"))
 
     def _why_piece(self, ref: Ref, time: int, part: int) -> Fact:
         name = f"z{PRIME[time]}({self.names[part]})"
         if not time:
             return Fact(ref, name, as_value(self.parts[part]), note=say("why.piece"))
-        moved = self.parts[part] + self.inside[part] * (self.update.centre_after - self.update.centre)
-        expression = self.term("piece", 0, part) - self._scaled(part, self.rate().term() * self.term("grad_v"))
+        moved = self.parts[part] + self.update.centre_after - self.update.centre
+        expression = self.term("piece", 0, part) - self.rate().term() * self.term("grad_v")
         return Fact(ref, name, as_value(moved), expression)
 
     def step(self, index: int) -> Step:
@@ -84,7 +82,7 @@ class MeanRun(MagnifiedRun):
             fact = first_component(self.explain(("v", 0) if kind == "mean" else ("piece", 1, 0)))
             anchor = self.anchor(kind)
         if kind == "mean" and len(self.names) > SPELLED_OUT:
-            total, size = float(self.inside @ self.parts[:, 0]), float(self.inside.sum())
+            total, size = float(self.parts[:, 0].sum()), len(self.parts)
             fact = fact._replace(expression=Term(total, "Σ z[1]") / Term(size, "n"), rule="")
         return Step(Column(self.window, self._parts(kind)), told, fact, anchor)
 
@@ -117,8 +115,8 @@ class CbowRun(MeanRun):
     def find(self, word: int | None) -> Sample | None:
         if not (found := self.plan.find_window(self.trainer.chunks(self.training_step), word)):
             return None
-        sample, words, inside = found
-        self.part_rows, self.inside = words.tolist(), inside.astype(float)
+        sample, words = found
+        self.part_rows = words.tolist()
         self.names = [self.plan.corpus.words[word] for word in self.part_rows]
         return sample
 
@@ -127,7 +125,7 @@ class CbowRun(MeanRun):
 
     def anchor(self, kind: str) -> Anchor:
         if kind == "mean":
-            return Anchor(mean_of, "mean", lambda: mean_of(self.parts, self.inside[None]))
+            return Anchor(mean_of, "mean", self.mean)
         return Anchor(descend_windows, "changes", self.train_again)
 
     def _why_weight(self, ref: Ref, draw: int) -> Fact:
@@ -143,7 +141,6 @@ class FastTextRun(MeanRun):
         rows = self.plan.subwords.rows_of_ngrams
         ngrams = [ngram for ngram in character_ngrams(self.centre_word) if ngram in rows]
         self.names, self.part_rows = [f"[{self.centre_word}]", *ngrams], [self.centre, *map(rows.__getitem__, ngrams)]
-        self.inside = np.ones(len(self.names))
 
     def anchor(self, kind: str) -> Anchor:
         function, variable = (compose, "shares") if kind == "mean" else (hand_out, "moves")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,13 @@ from tui_nlp.steps.views import Cell, Picture, Point, Ref, Role, Scatter, Segmen
 
 PLOTTED, NAMED = 120, 3
 
+_counted = lru_cache(maxsize=1)(count_pairs)
+
 
 class PmiLens(Lens):
     def __init__(self, run: TrainingRun) -> None:
         self.run, self.plan = run, run.trainer.plan
-        self.counted = count_pairs(self.plan)
+        self.counted = _counted(self.plan)
         size, watched = len(self.counted.words), run.query.watched[:1]
         self.named = np.flatnonzero(np.isin(self.counted.words, watched))[:NAMED].tolist() or list(range(size))[:1]
         self.plotted = list(dict.fromkeys([*self.named, *range(0, size, size // PLOTTED + 1)]))

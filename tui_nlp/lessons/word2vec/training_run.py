@@ -46,6 +46,7 @@ class TrainingRun(VectorsRun):
         self.trainer, self.timeline, self.settings = trainer, trainer.timeline, trainer.plan.settings
         self.heading, self.remarks = say(f"model.{trainer.plan.name}"), remarks_on(trainer, data)
         self.hurried = trainer.plan.per_epoch > 1
+        trainer.plan.first_loss()  # GloVe counts its table for this, which no key should wait for
         if test:
             if test not in trainer.evaluations:
                 tables = lambda: (trainer.timeline.state(trainer.steps)[0], trainer.plan.start()[0])  # noqa: E731
