@@ -16,6 +16,7 @@ from types import TracebackType
 
 from benchmarks.measure import TUI_NLP, corpus
 from tui_nlp import lessons
+from tui_nlp.steps.lesson import Card
 
 RIGHT, LEFT, HOME, END = "\x1b[C", "\x1b[D", "\x1b[H", "\x1b[F"
 ESCAPES = re.compile(rb"\x1b\[[0-9;?<>$=]*[a-zA-Z]")
@@ -66,12 +67,12 @@ class Session:
             total += len(data)
         return total
 
-    def press(self, keys: str, wanted: bytes = b"") -> tuple[float, int] | None:
+    def press(self, keys: str, wanted: bytes = b"", patience: float = 0.3) -> tuple[float, int] | None:
         """Milliseconds until the repaint (the one that holds `wanted`) has arrived, and its bytes."""
         sent, output = time.perf_counter(), b""
         os.write(self.fd, keys.encode())
         while not output or wanted not in output:
-            if not (data := self.read(30 if wanted else 0.5)):
+            if not (data := self.read(30 if wanted else patience)):
                 return None
             output += data
         arrived = time.perf_counter()
@@ -88,27 +89,35 @@ def p95(values: list[float]) -> float:
     return sorted(values)[min(int(0.95 * len(values)), len(values) - 1)]
 
 
-def launch_ratio(*arguments: str, launches: int = LAUNCHES) -> tuple[float, float]:
-    """Milliseconds to the first picture, and their ratio to an empty app's, launched turn about."""
-    ours, empty = [], []
+def launch(*command: str, launches: int = LAUNCHES) -> float:
+    """Milliseconds to the first picture, at best."""
+    times = []
     for _ in range(launches):
-        with Session(sys.executable, "-c", EMPTY_APP) as peer:
-            empty.append(peer.launch)
-        with Session(*TUI_NLP, *arguments) as session:
-            ours.append(session.launch)
-    return min(ours) * 1000, min(ours) / min(empty)
+        with Session(*command) as session:
+            times.append(session.launch)
+    return min(times) * 1000
+
+
+def launches(card: Card) -> None:
+    empty = launch(sys.executable, "-c", EMPTY_APP, launches=3)
+    ratios = {name: launch(*TUI_NLP, card.name, "--example", name, launches=2) / empty for name in card.examples}
+    slowest = max(ratios, key=ratios.__getitem__)
+    print(
+        f"{card.name:<14} first example {ratios[card.examples[0]]:.2f}×   slowest {ratios[slowest]:.2f}× ({slowest})   "
+        f"over 1.6×: {sum(ratio > 1.6 for ratio in ratios.values())} of {len(ratios)}",
+        flush=True,
+    )
 
 
 def stepping(title: str, *arguments: object) -> None:
     with Session(*TUI_NLP, *arguments) as session:
-        session.drain(0.7)
-        session.press(HOME)
         session.drain(0.3)
+        session.press(HOME, patience=0.1)
         steps = [found for key in ([RIGHT] * 8 + [LEFT] * 8) * 3 if (found := session.press(key))]
         session.press(END)
-        session.drain(0.7)
+        session.drain(0.4)
         jumps = [found[0] for key in (HOME, END) * 3 if (found := session.press(key))]
-        idle = session.drain(1.0)
+        idle = session.drain(0.6)
         print(
             f"{title:<34} key p95 {p95([ms for ms, _ in steps]):5.1f} ms   "
             f"median {statistics.median(size for _, size in steps):5.0f} B   "
@@ -148,22 +157,28 @@ def slowest_fork(name: str) -> float:
 
 
 def main() -> None:
-    print("launch, home: {:.0f} ms, {:.2f}× an empty Textual app (target 1.6×)".format(*launch_ratio()))
-    for card in lessons.course():
-        ratios = {example: launch_ratio(card.name, "--example", example, launches=3) for example in card.examples}
-        slowest = max(ratios, key=lambda example: ratios[example][1])
-        print(
-            f"launch, {card.name}: first example {ratios[card.examples[0]][1]:.2f}×, "
-            f"slowest ({slowest}) {ratios[slowest][1]:.2f}×   slowest fork {slowest_fork(card.name):.0f} ms",
-            flush=True,
-        )
-    for card in lessons.course():
-        stepping(card.name, card.name)
-    stepping("viterbi, 10,000 tokens", "viterbi", "--example", "ice-cream", "--observations", "3 1 2 3 1 " * 2000)
-    stepping("bpe, 30,000 merges", "bpe", "--train", corpus("text/english-3m.txt.gz"), "--merges", 30_000)
-    stepping("parse, 75 words", "parse", "--test", corpus("ud/en_ewt-ud-dev.conllu"), "--sentence", 195)
-    during_training("word2vec, english-3m", "word2vec", "--train", corpus("text/english-3m.txt.gz"))
-    during_training("parse, English treebank", "parse", "--train", corpus("ud/en_ewt-ud-train.conllu"))
+    """With no argument, all parts; otherwise those named: launch, forks, keys, training."""
+    parts = sys.argv[1:] or ("launch", "forks", "keys", "training")
+    english, plays = corpus("text/english-3m.txt.gz"), corpus("text/tinyshakespeare.txt")
+    treebank = corpus("ud/en_ewt-ud-train.conllu")
+    if "launch" in parts:
+        empty, home = launch(sys.executable, "-c", EMPTY_APP), launch(*TUI_NLP)
+        print(f"an empty Textual app {empty:.0f} ms; the map {home / empty:.2f}× that (target 1.6×)")
+        for card in lessons.course():
+            launches(card)
+    if "forks" in parts:
+        for card in lessons.course():
+            print(f"{card.name:<14} slowest fork {slowest_fork(card.name):.0f} ms", flush=True)
+    if "keys" in parts:
+        for card in lessons.course():
+            stepping(card.name, card.name)
+        stepping("viterbi, 10,000 tokens", "viterbi", "--example", "ice-cream", "--observations", "3 1 2 3 1 " * 2000)
+        stepping("bpe, 30,000 merges", "bpe", "--train", english, "--merges", 30_000)
+        stepping("parse, 75 words", "parse", "--test", corpus("ud/en_ewt-ud-dev.conllu"), "--sentence", 195)
+    if "training" in parts:
+        trainings = {"word2vec": english, "parse": treebank, "neural-lm": plays, "rnn": plays, "attention": plays}
+        for name, path in (trainings | {"translate": corpus("mt/tatoeba-eng-cmn.tsv")}).items():
+            during_training(f"{name}, {path.name}", name, "--train", path)
 
 
 if __name__ == "__main__":
