@@ -67,3 +67,9 @@ def test_a_closed_pipe_is_no_error():
 def test_engines_import_no_screen():
     code = "import sys, tui_nlp.engines.words.bpe; print(sorted({'textual', 'rich', 'click'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+def test_another_corpus_keeps_a_problem_files_own_parameters(tmp_path):
+    (tmp_path / "p.toml").write_text('lesson = "word2vec"\ntrain = ["a b c", "b c d"]\nepochs = 3\n')
+    (tmp_path / "other.txt").write_text("x y z\ny z w\n")
+    assert len(result_of("word2vec", "--problem", tmp_path / "p.toml", "--train", tmp_path / "other.txt")["loss"]) == 3

@@ -22,6 +22,7 @@ class Setting(NamedTuple):
     default: Any
     own_input: bool  # giving it starts from nothing, not from the first example
     replaces: tuple[str, ...]  # inherited settings that it makes meaningless, as new text does an old gold tree
+    retunes: tuple[str, ...]  # parameters that a built-in example chose for its own data; a user's are kept
     hotkey: str  # a key that cycles a choice or asks for a value, without the edit form
     display_only: bool  # changing it keeps the step and the forks
 
@@ -32,11 +33,12 @@ def setting(
     *,
     own_input: bool = False,
     replaces: tuple[str, ...] = (),
+    retunes: tuple[str, ...] = (),
     hotkey: str = "",
     display_only: bool = False,
 ) -> Any:
     """Declare a field of an input dataclass. The lesson's catalog describes it under `option.<name>`."""
-    declared = Setting(kind, default, own_input, replaces, hotkey, display_only)
+    declared = Setting(kind, default, own_input, replaces, retunes, hotkey, display_only)
     return dataclasses.field(default=default, metadata={"setting": declared})
 
 

@@ -59,7 +59,8 @@ class Problem:
             else:
                 changes[name] = value
         changed = [name for name, value in changes.items() if value != self.value(name)]
-        dropped = {other for name in changed if options[name] is not None for other in settings[name].replaces}
+        given = [settings[name] for name in changed if options[name] is not None]
+        dropped = {name for setting in given for name in setting.replaces + setting.retunes * bool(self.example)}
         values = {name: value for name, value in self.values.items() if name not in dropped} | changes
         values = {name: value for name, value in values.items() if options.get(name, value) is not None}
         if all(settings[name].display_only for name in changed):

@@ -46,7 +46,7 @@ class Models(Choice):
 
 @dataclass(frozen=True)
 class Input:
-    train: Data | None = setting(File(), None, own_input=True, replaces=("load", *GIVEN, *TRAINED, *SHOWN))
+    train: Data | None = setting(File(), None, own_input=True, replaces=("load", *GIVEN), retunes=(*TRAINED, *SHOWN))
     load: Data | None = setting(File(), None, own_input=True, replaces=("train", *GIVEN, *TRAINED, *SHOWN))
     text: str = setting(Line(), "", hotkey="t", display_only=True, replaces=("sentence",))
     analogy: str = setting(Line(), "", hotkey="a", display_only=True, replaces=("sentence",))
