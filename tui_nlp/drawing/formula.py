@@ -49,7 +49,9 @@ def _write(expression: Expression, term: Callable[[Term], str]) -> tuple[str, in
     for position, (text, binds) in enumerate(parts):
         leading_sign = position == 0 and binds == 0 and operator != "^"
         loose = binds < strength or (binds == strength and position > 0 and operator not in "+*")
-        texts.append(f"({text})" if (loose and not leading_sign) or (position and binds == NEGATION) else text)
+        texts.append(
+            f"({text})" if (loose and not leading_sign) or (position and text.startswith(("-", "−"))) else text
+        )
     return symbol.join(texts), strength
 
 
