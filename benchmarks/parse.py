@@ -47,7 +47,7 @@ def peer_model(train: Path) -> Path:
     return PEER_MODEL
 
 
-def scored(job: str, test: Path, folder: Path, *options: object, target: float | None = None) -> None:
+def scored(job: str, test: Path, folder: Path, *options: object, target: tuple[float, int] | None = None) -> None:
     """Train and test through the command, and have the shared task's script score what it wrote."""
     from udtools import udeval
 
@@ -56,7 +56,11 @@ def scored(job: str, test: Path, folder: Path, *options: object, target: float |
     ours = json.loads(usage.output)
     theirs = udeval.evaluate(*(udeval.load_conllu_file(str(path)) for path in (test, output)))
     agrees = all(abs(ours[name.lower()] - theirs[name].f1) < 1e-12 for name in ("UAS", "LAS"))
-    verdict = "" if target is None else f"  target {target:.0%}: {'met' if ours['las'] >= target else 'MISSED'}"
+    verdict = ""
+    if target:
+        las, allowed = target
+        met = ours["las"] >= las and usage.seconds <= allowed
+        verdict = f"  target {las:.0%} in {allowed} s: {'met' if met else 'MISSED'}"
     print(
         f"{job:<44} {usage.seconds:6.1f} s ({usage.cpu_seconds:.1f} CPU) {usage.megabytes:4.0f} MB  "
         f"UAS {ours['uas']:.2%} LAS {ours['las']:.2%}  script {'agrees' if agrees else 'DISAGREES'}{verdict}",
@@ -109,8 +113,8 @@ def main() -> None:
         model, short = folder / "parser.npz", ("--epochs", SHORT_EPOCHS)
         tenth = part(train, slice(None, None, 10), folder / "tenth.conllu")
         scored(f"English, a tenth, {SHORT_EPOCHS} epochs", dev, folder, "--train", tenth, *short)
-        scored(f"English, {SHORT_EPOCHS} epochs (10 s allowed)", dev, folder, "--train", train, *short, target=0.83)
-        scored("English, default (60 s allowed)", dev, folder, "--train", train, "--save", model, target=0.85)
+        scored(f"English, {SHORT_EPOCHS} epochs", dev, folder, "--train", train, *short, target=(0.83, 10))
+        scored("English, default", dev, folder, "--train", train, "--save", model, target=(0.85, 60))
         scored("English, beam of 8", dev, folder, "--load", model, "--beam", 8)
         scored("English, the tagger's tags", dev, folder, "--load", model, "--tagging", "predicted")
         last = part(chinese, slice(400, None), folder / "last.conllu")
