@@ -121,7 +121,7 @@ def test_serve_refuses_clearly(tmp_path):
 
 
 HELD = 60  # presses, at a keyboard's 30 a second
-BACKLOG = 3 * pacing.WINDOW  # bytes; without pacing, ten times as many wait
+BACKLOG = 5 * pacing.WINDOW  # bytes: the window and two of this lesson's large frames; unpaced, six times as many wait
 
 
 async def test_a_held_key_builds_no_backlog_on_slow_lines():
@@ -146,7 +146,14 @@ async def test_a_held_key_builds_no_backlog_on_slow_lines():
         await until(lambda: "step 0 of" in app.text and line.free_at + 2 * line.DELAY < loop.time())
         return line, app, app.press
 
-    lesson = ("bpe", "--example", "starter", "--step", 0)
+    async def watch_for_stalls():
+        loop = asyncio.get_running_loop()
+        while True:
+            due = loop.time() + 0.01
+            await asyncio.sleep(0.01)
+            stalls.append(loop.time() - due)
+
+    lesson, stalls = ("bpe", "--example", "starter", "--step", 0), [0]
     with Pty(*lesson) as answering, Pty(*lesson, SSH_CONNECTION="127.0.0.1 1 127.0.0.1 2") as silent:
         async with classroom("bpe", example="starter", step=0) as room:
             readers = await asyncio.gather(
@@ -154,6 +161,7 @@ async def test_a_held_key_builds_no_backlog_on_slow_lines():
                 plain(answering, True),
                 plain(silent, False),
             )
+            watcher = asyncio.create_task(watch_for_stalls())
             for step in range(1, HELD + 1):
                 room.presenter.desk.press("right")
                 for line, _, press in readers:
@@ -162,7 +170,9 @@ async def test_a_held_key_builds_no_backlog_on_slow_lines():
                 await asyncio.sleep(1 / 30 if step > 1 else 0.6)
             for line, reader, _ in readers:
                 await until(lambda reader=reader: f"step {HELD} of" in reader.text, lambda reader=reader: reader.text)
-                assert 0 < line.most_queued < BACKLOG
+                # While this process stalls, the simulated line stands still, where a real one would carry on.
+                assert 0 < line.most_queued < BACKLOG + SlowLine.RATE * max(stalls)
+            watcher.cancel()
             for app in (answering, silent):
                 asyncio.get_running_loop().remove_reader(app.fd)
                 app.screen.write_process_input = lambda text: None
