@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from tui_nlp.language import Text
@@ -50,6 +50,7 @@ class Run(ABC):
     remarks: Sequence[Text] = ()  # standing cautions: "a starter model is weak"
     pace: float = 1.0  # steps a second when playing; infinite for a run that starts by itself, at full speed
     forks_depend_on_history = True  # whether a new fork discards those at later steps
+    idle_settings: Collection[str] = ()  # those that play no part in this run, so that their keys are not offered
 
     @abstractmethod
     def __len__(self) -> int:

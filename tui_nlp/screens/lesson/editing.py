@@ -68,7 +68,7 @@ def hotkeys(page: LessonPage) -> list[Command]:
     return [
         Command(setting.hotkey, lesson.say(f"key.{name}"), partial(_hotkey, page, name))
         for name, setting in lesson.settings.items()
-        if setting.hotkey
+        if setting.hotkey and name not in page.run.idle_settings
     ]
 
 
