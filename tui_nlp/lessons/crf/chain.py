@@ -16,8 +16,8 @@ from tui_nlp.lessons.crf import say
 from tui_nlp.lessons.crf.models import move_names
 from tui_nlp.lessons.crf.settings import WEIGHT
 from tui_nlp.lessons.crf.subject import Sentence
-from tui_nlp.lessons.viterbi.trellis.lattice import FEW_STATES, Lattice
-from tui_nlp.lessons.viterbi.trellis.model import Hmm
+from tui_nlp.lessons.trellis.lattice import FEW_STATES, Lattice
+from tui_nlp.lessons.trellis.model import Hmm
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.kinds import Origin

@@ -16,7 +16,7 @@ from tui_nlp.formats.model_cache import CacheEntry
 from tui_nlp.formats.model_file import Stored
 from tui_nlp.lessons.crf import say
 from tui_nlp.lessons.crf.settings import MAX_TAGS, MAX_TOKENS, MAX_WORDS
-from tui_nlp.lessons.viterbi.trellis import counts
+from tui_nlp.lessons.trellis import counts
 
 CACHE_KIND, CACHE_VERSION = "crf-corpus", 1
 

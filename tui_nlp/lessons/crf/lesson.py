@@ -16,7 +16,7 @@ from tui_nlp.lessons.crf.facts import Facts
 from tui_nlp.lessons.crf.settings import Input
 from tui_nlp.lessons.crf.subject import subject_of
 from tui_nlp.lessons.crf.walk import Moment, Walk, plan
-from tui_nlp.lessons.viterbi.trellis.changes import CONSTRAINTS, Changes
+from tui_nlp.lessons.trellis.changes import CONSTRAINTS, Changes
 from tui_nlp.steps.forks import Fork, Knob
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.lesson import Lesson

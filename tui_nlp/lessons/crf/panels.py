@@ -13,9 +13,9 @@ from tui_nlp.engines.sequences.viterbi import Scores
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.crf import say
 from tui_nlp.lessons.crf.facts import LETTERS, Facts, short
-from tui_nlp.lessons.viterbi.trellis import picture as trellis
-from tui_nlp.lessons.viterbi.trellis.grid import PENDING, Grid
-from tui_nlp.lessons.viterbi.trellis.lattice import leaders
+from tui_nlp.lessons.trellis import picture as trellis
+from tui_nlp.lessons.trellis.grid import PENDING, Grid
+from tui_nlp.lessons.trellis.lattice import leaders
 from tui_nlp.steps.formula import Term
 from tui_nlp.steps.views import Arrow, Bar, Bars, Cell, Lazy, Role, Table, TokenLine, Tokens
 

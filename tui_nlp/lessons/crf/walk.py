@@ -15,11 +15,11 @@ from tui_nlp.lessons.crf import say
 from tui_nlp.lessons.crf.facts import Facts, short
 from tui_nlp.lessons.crf.panels import Panels
 from tui_nlp.lessons.crf.subject import Subject
-from tui_nlp.lessons.viterbi.trellis import narration as trellis_narration
-from tui_nlp.lessons.viterbi.trellis import picture as trellis
-from tui_nlp.lessons.viterbi.trellis.lattice import FEW_STATES, leaders
-from tui_nlp.lessons.viterbi.trellis.narration import joined
-from tui_nlp.lessons.viterbi.trellis.run import cell_decision
+from tui_nlp.lessons.trellis import narration as trellis_narration
+from tui_nlp.lessons.trellis import picture as trellis
+from tui_nlp.lessons.trellis.lattice import FEW_STATES, leaders
+from tui_nlp.lessons.trellis.narration import joined
+from tui_nlp.lessons.trellis.run import cell_decision
 from tui_nlp.steps.forks import Knob
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Arrow, Column, Extra, Picture, Role, Row

@@ -12,7 +12,7 @@ from tui_nlp.lessons.segment.alignment import Alignment
 from tui_nlp.lessons.segment.models import METHODS
 from tui_nlp.lessons.segment.scores import SYMBOLS, score_fact, score_table
 from tui_nlp.lessons.segment.task import Task, short, spelled
-from tui_nlp.lessons.viterbi.trellis.narration import joined
+from tui_nlp.lessons.trellis.narration import joined
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Cell, Column, Extra, Lazy, Ref, Role, Table, TokenLine, Tokens

@@ -16,7 +16,7 @@ from tui_nlp.formats.segmented.corpus import read_segmented, write_segmented
 from tui_nlp.lessons.segment import say
 from tui_nlp.lessons.segment.models import METHODS, Segmenter
 from tui_nlp.lessons.segment.scores import SYMBOLS, score_fact, score_table
-from tui_nlp.lessons.viterbi.trellis.lattice import MAX_OBSERVATIONS
+from tui_nlp.lessons.trellis.lattice import MAX_OBSERVATIONS
 from tui_nlp.steps.formula import Fact, Term
 from tui_nlp.steps.run import Item, Report
 from tui_nlp.steps.step import Link

@@ -11,8 +11,8 @@ from tui_nlp.engines.sequences.units import LETTERS, NUMBER, read_units
 from tui_nlp.language import Text
 from tui_nlp.lessons.segment import say
 from tui_nlp.lessons.segment.task import Task
-from tui_nlp.lessons.viterbi.trellis.counts import Corpus, Tally, estimate
-from tui_nlp.lessons.viterbi.trellis.model import Hmm
+from tui_nlp.lessons.trellis.counts import Corpus, Tally, estimate
+from tui_nlp.lessons.trellis.model import Hmm
 from tui_nlp.steps.formula import Fact, Term
 from tui_nlp.steps.views import Ref
 

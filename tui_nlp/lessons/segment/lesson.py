@@ -19,8 +19,8 @@ from tui_nlp.lessons.segment import say
 from tui_nlp.lessons.segment.models import LARGEST_K, METHODS, Segmenter, learn, segmenter_of
 from tui_nlp.lessons.segment.run import SegmentRun, search_of
 from tui_nlp.lessons.segment.task import Task
-from tui_nlp.lessons.viterbi.trellis.changes import constraint
-from tui_nlp.lessons.viterbi.trellis.lattice import MAX_OBSERVATIONS
+from tui_nlp.lessons.trellis.changes import constraint
+from tui_nlp.lessons.trellis.lattice import MAX_OBSERVATIONS
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.kinds import Choice, File, Flag, Forks, Integer, Line, Number, Origin, Words
 from tui_nlp.steps.lesson import Lesson, setting

@@ -11,7 +11,7 @@ from tui_nlp.lessons.segment.alignment import Alignment
 from tui_nlp.lessons.segment.comparison import Comparison
 from tui_nlp.lessons.segment.entries import entry
 from tui_nlp.lessons.segment.task import Search, Task, spelled
-from tui_nlp.lessons.viterbi.trellis.narration import joined
+from tui_nlp.lessons.trellis.narration import joined
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.run import Cost, Report, Run

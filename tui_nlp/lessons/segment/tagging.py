@@ -16,10 +16,10 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.segment import say
 from tui_nlp.lessons.segment.hmm import BmesHmm
 from tui_nlp.lessons.segment.task import Task, short, spelled
-from tui_nlp.lessons.viterbi.trellis.lattice import Lattice
-from tui_nlp.lessons.viterbi.trellis.narration import joined
-from tui_nlp.lessons.viterbi.trellis.picture import Scene
-from tui_nlp.lessons.viterbi.trellis.run import TrellisRun, path_cost
+from tui_nlp.lessons.trellis.lattice import Lattice
+from tui_nlp.lessons.trellis.narration import joined
+from tui_nlp.lessons.trellis.picture import Scene
+from tui_nlp.lessons.trellis.run import TrellisRun, path_cost
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.views import Cell, Column, Extra, Picture, Role, Row, Table, TokenLine, Tokens
 

@@ -13,15 +13,15 @@ from tui_nlp.engines.sequences.tagger import Numbered, Tagger, from_numbers, num
 from tui_nlp.engines.sequences.viterbi import log, viterbi
 from tui_nlp.errors import InputError
 from tui_nlp.language import Text
+from tui_nlp.lessons.trellis import facts
+from tui_nlp.lessons.trellis.counts import Corpus, Tally
+from tui_nlp.lessons.trellis.lattice import FEW_STATES, Lattice, check_size
+from tui_nlp.lessons.trellis.model import Hmm
+from tui_nlp.lessons.trellis.narration import joined, no_path
+from tui_nlp.lessons.trellis.run import path_cost
 from tui_nlp.lessons.viterbi import say
 from tui_nlp.lessons.viterbi.parameters import START_COLUMN, Parameters, matrix, move_at, place_of
 from tui_nlp.lessons.viterbi.tagged import TaggerHmm
-from tui_nlp.lessons.viterbi.trellis import facts
-from tui_nlp.lessons.viterbi.trellis.counts import Corpus, Tally
-from tui_nlp.lessons.viterbi.trellis.lattice import FEW_STATES, Lattice, check_size
-from tui_nlp.lessons.viterbi.trellis.model import Hmm
-from tui_nlp.lessons.viterbi.trellis.narration import joined, no_path
-from tui_nlp.lessons.viterbi.trellis.run import path_cost
 from tui_nlp.steps.formula import Fact, Term
 from tui_nlp.steps.run import Cost, Run
 from tui_nlp.steps.step import Anchor, Link, Step

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from tui_nlp.lessons.trellis.lattice import Lattice
+from tui_nlp.lessons.trellis.picture import Scene
+from tui_nlp.lessons.trellis.run import TrellisRun
 from tui_nlp.lessons.viterbi import say
 from tui_nlp.lessons.viterbi.parameters import Parameters
-from tui_nlp.lessons.viterbi.trellis.lattice import Lattice
-from tui_nlp.lessons.viterbi.trellis.picture import Scene
-from tui_nlp.lessons.viterbi.trellis.run import TrellisRun
 from tui_nlp.steps.step import Link, Step
 from tui_nlp.steps.views import Extra, Picture, Ref, Row
 

@@ -15,10 +15,10 @@ from tui_nlp.errors import InputError
 from tui_nlp.formats.conllu import Sentence, write_conllu
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
+from tui_nlp.lessons.trellis.lattice import MAX_STATES
 from tui_nlp.lessons.viterbi import say
 from tui_nlp.lessons.viterbi.models import check_tagged, read_sentences
 from tui_nlp.lessons.viterbi.parameters import matrix
-from tui_nlp.lessons.viterbi.trellis.lattice import MAX_STATES
 from tui_nlp.steps.run import Item, Report
 from tui_nlp.steps.step import Link
 from tui_nlp.steps.views import Cell, Extra, Role, Row, Table

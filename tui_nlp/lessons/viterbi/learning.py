@@ -13,11 +13,11 @@ from tui_nlp.engines.sequences.forward import forward_backward, posteriors
 from tui_nlp.engines.sequences.viterbi import Scores, viterbi
 from tui_nlp.errors import InputError
 from tui_nlp.language import Text
+from tui_nlp.lessons.trellis.lattice import Lattice, ratio
+from tui_nlp.lessons.trellis.narration import no_path
 from tui_nlp.lessons.viterbi import say
 from tui_nlp.lessons.viterbi.parameters import START_COLUMN, matrix, move_at
 from tui_nlp.lessons.viterbi.round_facts import RoundFacts
-from tui_nlp.lessons.viterbi.trellis.lattice import Lattice, ratio
-from tui_nlp.lessons.viterbi.trellis.narration import no_path
 from tui_nlp.lessons.viterbi.typed import TypedHmm
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Fact

@@ -10,14 +10,14 @@ import numpy as np
 
 from tui_nlp.errors import InputError
 from tui_nlp.lessons import card
+from tui_nlp.lessons.trellis import say as trellis_say
+from tui_nlp.lessons.trellis.lattice import Lattice
+from tui_nlp.lessons.trellis.run import trellis_result
 from tui_nlp.lessons.viterbi import say
 from tui_nlp.lessons.viterbi.decoding import DecodingRun
 from tui_nlp.lessons.viterbi.settings import Input
 from tui_nlp.lessons.viterbi.subject import Subject, subject_of
 from tui_nlp.lessons.viterbi.sum_facts import OWN, SumFacts
-from tui_nlp.lessons.viterbi.trellis import say as trellis_say
-from tui_nlp.lessons.viterbi.trellis.lattice import Lattice
-from tui_nlp.lessons.viterbi.trellis.run import trellis_result
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.lesson import Lesson

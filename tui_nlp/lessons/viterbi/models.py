@@ -16,10 +16,10 @@ from tui_nlp.formats.conllu import Sentence, is_conllu, parse_conllu
 from tui_nlp.formats.data import Data
 from tui_nlp.formats.model_cache import CacheEntry
 from tui_nlp.formats.model_file import Stored, model_bytes, read_model
+from tui_nlp.lessons.trellis.counts import Corpus
+from tui_nlp.lessons.trellis.lattice import MAX_STATES
 from tui_nlp.lessons.viterbi import say
 from tui_nlp.lessons.viterbi.settings import LARGEST_K
-from tui_nlp.lessons.viterbi.trellis.counts import Corpus
-from tui_nlp.lessons.viterbi.trellis.lattice import MAX_STATES
 
 KIND, VERSION = "tagger", 1
 CACHE_KIND, CACHE_VERSION = "tagged-corpus", 1

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from tui_nlp.language import Text
+from tui_nlp.lessons.trellis.lattice import FEW_STATES, Lattice
 from tui_nlp.lessons.viterbi import say
-from tui_nlp.lessons.viterbi.trellis.lattice import FEW_STATES, Lattice
 from tui_nlp.steps.views import Cell, Column, Extra, Lazy, Picture, Ref, Role, Row, Table
 
 START_COLUMN = "π"

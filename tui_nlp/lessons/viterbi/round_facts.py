@@ -10,11 +10,11 @@ import numpy as np
 
 from tui_nlp.engines.sequences.baum_welch import Round
 from tui_nlp.engines.sequences.viterbi import Indices
+from tui_nlp.lessons.trellis.changes import CONSTRAINTS
+from tui_nlp.lessons.trellis.lattice import Lattice
+from tui_nlp.lessons.trellis.model import Hmm
 from tui_nlp.lessons.viterbi import say
 from tui_nlp.lessons.viterbi.sum_facts import SumFacts
-from tui_nlp.lessons.viterbi.trellis.changes import CONSTRAINTS
-from tui_nlp.lessons.viterbi.trellis.lattice import Lattice
-from tui_nlp.lessons.viterbi.trellis.model import Hmm
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Expression, Fact, Operation, Term, apply
 from tui_nlp.steps.views import Ref

@@ -5,7 +5,7 @@ from functools import partial
 
 from tui_nlp.engines.sequences.tagger import UNKNOWN
 from tui_nlp.formats.data import Data
-from tui_nlp.lessons.viterbi.trellis.changes import constraint
+from tui_nlp.lessons.trellis.changes import constraint
 from tui_nlp.steps.kinds import Choice, File, Flag, Forks, Integer, Line, Matrix, Names, Number, Numbers, Words
 from tui_nlp.steps.lesson import setting
 

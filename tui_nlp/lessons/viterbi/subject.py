@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
+from tui_nlp.lessons.trellis.model import Hmm
 from tui_nlp.lessons.viterbi import say
 from tui_nlp.lessons.viterbi.settings import TABLES, Input
-from tui_nlp.lessons.viterbi.trellis.model import Hmm
 from tui_nlp.lessons.viterbi.typed import TypedHmm
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from tui_nlp.engines.sequences import forward as engine
 from tui_nlp.engines.sequences.viterbi import Scores, candidates_into
 from tui_nlp.language import subscript
+from tui_nlp.lessons.trellis import facts
+from tui_nlp.lessons.trellis.lattice import Lattice, ranked
 from tui_nlp.lessons.viterbi import say
-from tui_nlp.lessons.viterbi.trellis import facts
-from tui_nlp.lessons.viterbi.trellis.lattice import Lattice, ranked
 from tui_nlp.steps.formula import Expression, Fact, Term, apply
 from tui_nlp.steps.views import Ref
 

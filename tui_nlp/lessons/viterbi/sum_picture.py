@@ -8,10 +8,10 @@ from collections.abc import Callable, Mapping, Sequence
 from tui_nlp.engines.sequences.forward import log_sum
 from tui_nlp.engines.sequences.viterbi import Scores, log, winner
 from tui_nlp.language import Text, subscript
+from tui_nlp.lessons.trellis.grid import PENDING, Grid
+from tui_nlp.lessons.trellis.lattice import ranked
 from tui_nlp.lessons.viterbi import say
 from tui_nlp.lessons.viterbi.sum_facts import SumFacts
-from tui_nlp.lessons.viterbi.trellis.grid import PENDING, Grid
-from tui_nlp.lessons.viterbi.trellis.lattice import ranked
 from tui_nlp.steps.views import Arrow, Bars, Cell, Lazy, Ref, Role, Table
 
 

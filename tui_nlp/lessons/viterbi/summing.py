@@ -11,14 +11,14 @@ import numpy as np
 from tui_nlp.engines.sequences import forward as engine
 from tui_nlp.engines.sequences.viterbi import log, winner
 from tui_nlp.language import Text
+from tui_nlp.lessons.trellis import narration
+from tui_nlp.lessons.trellis.grid import Grid
+from tui_nlp.lessons.trellis.lattice import Lattice, ratio
+from tui_nlp.lessons.trellis.run import cell_decision, first_changed_cell, path_cost
 from tui_nlp.lessons.viterbi import say
 from tui_nlp.lessons.viterbi.parameters import Parameters
 from tui_nlp.lessons.viterbi.sum_facts import SumFacts
 from tui_nlp.lessons.viterbi.sum_picture import SumScene
-from tui_nlp.lessons.viterbi.trellis import narration
-from tui_nlp.lessons.viterbi.trellis.grid import Grid
-from tui_nlp.lessons.viterbi.trellis.lattice import Lattice, ratio
-from tui_nlp.lessons.viterbi.trellis.run import cell_decision, first_changed_cell, path_cost
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.run import Cost, Run
 from tui_nlp.steps.step import Anchor, Step

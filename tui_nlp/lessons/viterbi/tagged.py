@@ -11,10 +11,10 @@ from tui_nlp.engines.sequences.tagger import RARE, Lookalikes, Tagger
 from tui_nlp.engines.words.split import split_words
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
+from tui_nlp.lessons.trellis.counts import Corpus, Tally, estimate
+from tui_nlp.lessons.trellis.lattice import check_size
+from tui_nlp.lessons.trellis.model import Hmm
 from tui_nlp.lessons.viterbi import say
-from tui_nlp.lessons.viterbi.trellis.counts import Corpus, Tally, estimate
-from tui_nlp.lessons.viterbi.trellis.lattice import check_size
-from tui_nlp.lessons.viterbi.trellis.model import Hmm
 from tui_nlp.steps.formula import Fact, Term
 from tui_nlp.steps.views import Ref
 

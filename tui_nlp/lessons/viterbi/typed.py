@@ -12,10 +12,10 @@ import numpy as np
 from tui_nlp.engines.words.split import split_words
 from tui_nlp.errors import InputError
 from tui_nlp.language import Text
+from tui_nlp.lessons.trellis.lattice import check_size
+from tui_nlp.lessons.trellis.model import Hmm
 from tui_nlp.lessons.viterbi import say
 from tui_nlp.lessons.viterbi.settings import TABLES, Input
-from tui_nlp.lessons.viterbi.trellis.lattice import check_size
-from tui_nlp.lessons.viterbi.trellis.model import Hmm
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.views import Ref
 

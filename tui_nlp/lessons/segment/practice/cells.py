@@ -12,9 +12,9 @@ import numpy as np
 from tui_nlp.engines.sequences import bmes
 from tui_nlp.lessons.segment.practice import say
 from tui_nlp.lessons.segment.tagging import Tagging
-from tui_nlp.lessons.viterbi.trellis import facts
-from tui_nlp.lessons.viterbi.trellis.lattice import Lattice, leaders
-from tui_nlp.lessons.viterbi.trellis.picture import Scene
+from tui_nlp.lessons.trellis import facts
+from tui_nlp.lessons.trellis.lattice import Lattice, leaders
+from tui_nlp.lessons.trellis.picture import Scene
 from tui_nlp.steps.formula import Operation
 from tui_nlp.steps.homework import Pick, Question, Sum
 from tui_nlp.steps.views import Cell, Column, Picture, Row, Table, TokenLine, Tokens

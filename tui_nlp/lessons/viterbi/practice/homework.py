@@ -10,6 +10,8 @@ import numpy as np
 
 from tui_nlp.engines.sequences.viterbi import Scores, greedy
 from tui_nlp.errors import InputError
+from tui_nlp.lessons.trellis import facts
+from tui_nlp.lessons.trellis.lattice import FEW_STATES, Lattice, leaders, ranked
 from tui_nlp.lessons.viterbi.lesson import HmmRun
 from tui_nlp.lessons.viterbi.parameters import START_COLUMN, matrix
 from tui_nlp.lessons.viterbi.practice import say
@@ -23,8 +25,6 @@ from tui_nlp.lessons.viterbi.practice.notation import (
     read_state,
 )
 from tui_nlp.lessons.viterbi.practice.sheet import Sheet
-from tui_nlp.lessons.viterbi.trellis import facts
-from tui_nlp.lessons.viterbi.trellis.lattice import FEW_STATES, Lattice, leaders, ranked
 from tui_nlp.lessons.viterbi.typed import TypedHmm
 from tui_nlp.steps.formula import Expression, Fact, Term, apply
 from tui_nlp.steps.homework import Homework, Pick, Question, Sum, Task, Work

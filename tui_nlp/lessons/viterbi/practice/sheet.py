@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from tui_nlp.engines.sequences.viterbi import Scores
 from tui_nlp.language import Text
+from tui_nlp.lessons.trellis import say as trellis_say
+from tui_nlp.lessons.trellis.grid import PENDING, Grid
+from tui_nlp.lessons.trellis.lattice import FEW_STATES, Lattice, ranked
 from tui_nlp.lessons.viterbi import say as lesson_say
 from tui_nlp.lessons.viterbi.parameters import Parameters
 from tui_nlp.lessons.viterbi.sum_facts import SumFacts
-from tui_nlp.lessons.viterbi.trellis import say as trellis_say
-from tui_nlp.lessons.viterbi.trellis.grid import PENDING, Grid
-from tui_nlp.lessons.viterbi.trellis.lattice import FEW_STATES, Lattice, ranked
 from tui_nlp.steps.views import Cell, Column, Extra, Lazy, Picture, Ref, Role, Row, Table
 
 Place = tuple[int, int]  # a position and a state

@@ -11,9 +11,9 @@ from tui_nlp.engines.sequences import viterbi as engine
 from tui_nlp.engines.sequences.viterbi import TIE, Scores
 from tui_nlp.errors import InputError
 from tui_nlp.language import subscript
-from tui_nlp.lessons.viterbi.trellis import say
-from tui_nlp.lessons.viterbi.trellis.changes import Changes
-from tui_nlp.lessons.viterbi.trellis.model import Hmm
+from tui_nlp.lessons.trellis import say
+from tui_nlp.lessons.trellis.changes import Changes
+from tui_nlp.lessons.trellis.model import Hmm
 from tui_nlp.steps.forks import Fork, Knob
 from tui_nlp.steps.formula import Expression, Fact, Term, apply
 from tui_nlp.steps.views import Cell, Ref, Role

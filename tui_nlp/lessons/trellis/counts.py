@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tui_nlp.engines.sequences.counting import Counts
 from tui_nlp.engines.sequences.viterbi import Indices
 from tui_nlp.language import Text
-from tui_nlp.lessons.viterbi.trellis import say
+from tui_nlp.lessons.trellis import say
 from tui_nlp.steps.formula import Evidence, Fact, Term
 from tui_nlp.steps.views import Lazy, Ref
 

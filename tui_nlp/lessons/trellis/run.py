@@ -10,10 +10,10 @@ import numpy as np
 
 from tui_nlp.engines.sequences import viterbi as engine
 from tui_nlp.language import Text
-from tui_nlp.lessons.viterbi.trellis import facts, narration, say
-from tui_nlp.lessons.viterbi.trellis.grid import Grid
-from tui_nlp.lessons.viterbi.trellis.lattice import Lattice, leaders, ratio
-from tui_nlp.lessons.viterbi.trellis.picture import Moment, Scene
+from tui_nlp.lessons.trellis import facts, narration, say
+from tui_nlp.lessons.trellis.grid import Grid
+from tui_nlp.lessons.trellis.lattice import Lattice, leaders, ratio
+from tui_nlp.lessons.trellis.picture import Moment, Scene
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.run import Cost, Run

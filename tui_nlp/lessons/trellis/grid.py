@@ -10,7 +10,7 @@ import numpy as np
 
 from tui_nlp.engines.sequences.viterbi import Scores
 from tui_nlp.language import Text, render
-from tui_nlp.lessons.viterbi.trellis.lattice import FEW_STATES, Lattice, ranked
+from tui_nlp.lessons.trellis.lattice import FEW_STATES, Lattice, ranked
 from tui_nlp.steps.views import Arrow, Bar, Bars, Cell, Lazy, Role, Table
 
 PENDING = Cell("", Role.PENDING)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from tui_nlp.errors import InputError
-from tui_nlp.lessons.viterbi.trellis import say
-from tui_nlp.lessons.viterbi.trellis.model import Hmm
+from tui_nlp.lessons.trellis import say
+from tui_nlp.lessons.trellis.model import Hmm
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.kinds import Number, Origin
 from tui_nlp.steps.views import Ref

@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from tui_nlp.language import subscript
-from tui_nlp.lessons.viterbi.trellis import say
-from tui_nlp.lessons.viterbi.trellis.lattice import Lattice, leaders, ranked
+from tui_nlp.lessons.trellis import say
+from tui_nlp.lessons.trellis.lattice import Lattice, leaders, ranked
 from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.views import Ref
 

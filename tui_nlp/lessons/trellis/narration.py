@@ -8,9 +8,9 @@ import numpy as np
 
 from tui_nlp.engines.sequences.viterbi import TIE
 from tui_nlp.language import Text
-from tui_nlp.lessons.viterbi.trellis import say
-from tui_nlp.lessons.viterbi.trellis.lattice import Lattice, leaders, ranked, ratio
-from tui_nlp.lessons.viterbi.trellis.picture import Scene
+from tui_nlp.lessons.trellis import say
+from tui_nlp.lessons.trellis.lattice import Lattice, leaders, ranked, ratio
+from tui_nlp.lessons.trellis.picture import Scene
 
 MOST_NAMES = 12  # of a path that is spelled out
 

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tui_nlp.language import Text, subscript
-from tui_nlp.lessons.viterbi.trellis import say
-from tui_nlp.lessons.viterbi.trellis.grid import PENDING, Grid
-from tui_nlp.lessons.viterbi.trellis.lattice import leaders, ranked
+from tui_nlp.lessons.trellis import say
+from tui_nlp.lessons.trellis.grid import PENDING, Grid
+from tui_nlp.lessons.trellis.lattice import leaders, ranked
 from tui_nlp.steps.views import Arrow, Bars, Cell, Lazy, Role, Table
 
 TRAIL = 64  # columns for which the best path into the cell at hand is drawn
