@@ -251,10 +251,7 @@ class File(Kind):
             return value.text().split("\n")
         if value.by_name:
             return value.name
-        try:
-            name = Path(os.path.relpath(value.path, folder.resolve())).as_posix()
-        except ValueError:  # on another drive
-            return str(value.path)
+        name = relative_name(value.path, folder)
         return f"./{name}" if name.startswith((STARTER_PREFIX, DOWNLOAD_PREFIX, "~")) or name == "-" else name
 
     def show(self, value: Data) -> str:
@@ -271,6 +268,14 @@ class Forks(Kind):
 
     def read(self, raw: object, origin: Origin) -> tuple[Fork, ...]:
         return tuple(self.parse(item) for item in Words().read(raw, origin))
+
+
+def relative_name(path: Path, folder: Path) -> str:
+    """`path` as a problem file in `folder` names it."""
+    try:
+        return Path(os.path.relpath(path, folder.resolve())).as_posix()
+    except ValueError:  # on another drive
+        return str(path)
 
 
 def _unicode(text: str) -> str:

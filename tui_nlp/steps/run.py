@@ -51,6 +51,7 @@ class Run(ABC):
     pace: float = 1.0  # steps a second when playing; infinite for a run that starts by itself, at full speed
     forks_depend_on_history = True  # whether a new fork discards those at later steps
     idle_settings: Collection[str] = ()  # those that play no part in this run, so that their keys are not offered
+    wanted_model: str = ""  # a pretrained model that this run would use if it were here; a key offers to fetch it
 
     @abstractmethod
     def __len__(self) -> int:

@@ -89,7 +89,7 @@ def read_tokenizer(text: str, name: str) -> Tokenizer:
     file = parsed(text, name)
     try:
         scheme, model = _scheme(file, name), file["model"]
-        merges = tuple(_parts(merge) for merge in model["merges"])
+        merges = tuple(merge_parts(merge) for merge in model["merges"])
         made = {left + right for left, right in merges} | {model.get("unk_token")}
         alphabet = tuple(token for token in sorted(model["vocab"], key=model["vocab"].get) if token not in made)
         "".join([*alphabet, scheme.marker]).encode()  # JSON can spell half a character
@@ -107,7 +107,7 @@ def read_tokenizer(text: str, name: str) -> Tokenizer:
     return Tokenizer(scheme, alphabet, merges, model.get("unk_token") or "")
 
 
-def _parts(merge: Any) -> tuple[str, str]:
+def merge_parts(merge: Any) -> tuple[str, str]:
     left, right = merge.split(" ") if isinstance(merge, str) else merge
     if not isinstance(left, str) or not isinstance(right, str):
         raise TypeError

@@ -1,0 +1,94 @@
+"""Pretrained GPT-2 and BERT models, from a folder or from the Hugging Face hub's cache.
+
+`load("gpt2")` gives a model for the engines. Nothing is fetched unless the reader asks: see `hub`.
+"""
+
+from __future__ import annotations
+
+import importlib.util
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from tui_nlp.errors import InputError
+from tui_nlp.language import Catalog
+
+if TYPE_CHECKING:
+    from tui_nlp.engines.neural.bert import Bert
+    from tui_nlp.engines.neural.gpt import Gpt
+
+say = Catalog(__name__)
+
+EXTRA = ("huggingface_hub", "safetensors")
+HUB_NAME = re.compile(r"(?!.*(?:--|\.\.))(?:\w[\w.-]{0,95}/)?\w[\w.-]{0,95}(?<![.-])(?<!\.git)", re.ASCII)
+
+
+class Known(NamedTuple):
+    repository: str
+    size: int  # in bytes
+    licence: str
+    credit: str
+
+
+KNOWN = {
+    "distilgpt2": Known("distilbert/distilgpt2", 354_180_431, "Apache 2.0", "Hugging Face"),
+    "gpt2": Known("openai-community/gpt2", 549_461_092, "MIT", "OpenAI"),
+    "bert-base-uncased": Known("google-bert/bert-base-uncased", 440_916_400, "Apache 2.0", "Google"),
+    "bert-base-multilingual-cased": Known(
+        "google-bert/bert-base-multilingual-cased", 716_253_135, "Apache 2.0", "Google"
+    ),
+}
+
+
+class Source(NamedTuple):
+    """Where a model is: in `folder` or, with none, under `name` on the hub."""
+
+    name: str
+    folder: Path | None = None
+
+
+TINY = Source("tiny")  # the stand-in that a lesson trains for itself
+
+
+class NotDownloaded(InputError):
+    """A model that has to be fetched first. The screen offers to do so."""
+
+    def __init__(self, name: str) -> None:
+        known = KNOWN.get(name)
+        size = say("size", megabytes=known.size / 1e6) if known else ""
+        super().__init__(say("missing" if has_extra() else "missing_with_extra", name=name, size=size))
+        self.name = name
+
+
+def has_extra() -> bool:
+    return all(map(importlib.util.find_spec, EXTRA))
+
+
+def need_extra() -> None:
+    if not has_extra():
+        raise InputError(say("no_extra"))
+
+
+def source_of(name: str, folder: Path = Path()) -> Source:
+    """A model as people name it: a folder, relative to `folder`, or a name on the hub."""
+    typed = name.strip().strip('"')
+    short = next((key for key, known in KNOWN.items() if typed.lower() in (key, known.repository)), None)
+    try:
+        path = folder / Path(typed).expanduser()
+        place = path.parent if path.is_file() and path.suffix in (".json", ".safetensors") else path
+        # A folder that merely shares a hub model's name does not hide the model.
+        if typed and ((place / "config.json").is_file() or (place.is_dir() and not short)):
+            return Source(place.resolve().name, place.resolve())
+    except (OSError, ValueError, RuntimeError):
+        pass  # no folder can have this name
+    if not HUB_NAME.fullmatch(typed):
+        raise InputError(say("no_folder", name=typed[:200], names=tuple(KNOWN)))
+    return Source(short or typed)
+
+
+def load(model: str | Path | Source) -> Gpt | Bert:
+    """A model that is on this machine. Its weights are mapped from their file, so processes share one copy."""
+    from tui_nlp.formats.pretrained.checkpoint import open_model
+    from tui_nlp.formats.pretrained.shelf import files_of
+
+    return open_model(files_of(model if isinstance(model, Source) else source_of(str(model))))
