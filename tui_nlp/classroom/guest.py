@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 from tui_nlp.classroom import say
 from tui_nlp.classroom.painter import Painter, Size, within_margins
 from tui_nlp.classroom.terminal import Terminal
-from tui_nlp.classroom.wire import encoded, pack_problem, pack_text
+from tui_nlp.classroom.wire import encoded, pack_models, pack_problem, pack_text
 from tui_nlp.classroom.workers import Worker
 from tui_nlp.drawing.canvas import Pen
 from tui_nlp.drawing.text import Look
 from tui_nlp.errors import InputError
+from tui_nlp.formats.pretrained.shelf import SHELF
 from tui_nlp.language import Text
 from tui_nlp.screens.chrome import draw_key_bar, draw_status
 from tui_nlp.screens.dialogs.editor import Editor
@@ -192,6 +193,7 @@ class Guest:
             return False
         self.alone, self.notice, self._asked = True, "", None
         self.worker.send(encoded("presenter", self.room.stage.desk is not None))
+        self.worker.send(encoded("models", pack_models(SHELF.models.values())))
         self.worker.send(encoded("show", *self.look, self.dark, self.terminal.depth))
         self.room.recount()
         return True

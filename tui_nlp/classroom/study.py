@@ -13,8 +13,9 @@ from typing import Any
 from tui_nlp.classroom import say
 from tui_nlp.classroom.confinement import Confinement
 from tui_nlp.classroom.painter import Painter, Size, capped
-from tui_nlp.classroom.wire import LONGEST_LINE, encoded, unpack_problem, unpack_talk, unpack_text
+from tui_nlp.classroom.wire import LONGEST_LINE, encoded, unpack_models, unpack_problem, unpack_talk, unpack_text
 from tui_nlp.drawing.text import Look
+from tui_nlp.formats.pretrained.shelf import SHELF
 from tui_nlp.language import Text
 from tui_nlp.screens.desk import Desk
 from tui_nlp.screens.home import home_of, show_run
@@ -43,6 +44,7 @@ class Study(Fixture):
             "frame": self._want_frame,
             "problem": self._open_problem,
             "talk": self._open_talk,
+            "models": self._share_models,
             "presenter": self._note_presenter,
             "warn": lambda text: self.desk.act(lambda: self.desk.warn(unpack_text(text))),
         }
@@ -74,6 +76,10 @@ class Study(Fixture):
         talk = unpack_talk(packed)
         self.confinement.grant(path for stop in talk.stops for path in stop.problem.input_paths())
         self.desk.act(lambda: play(self.desk, talk))
+
+    def _share_models(self, packed: list[Any]) -> None:
+        SHELF.models = {files.name: files for files in unpack_models(packed)}
+        self.confinement.grant(path for files in SHELF.models.values() for path in files.paths)
 
     def _note_presenter(self, here: bool) -> None:
         self.presenter_is_here = here
@@ -125,6 +131,7 @@ async def study(line: socket.socket) -> None:
     asyncio.get_running_loop().set_exception_handler(lambda _, context: fail(context.get("exception")))
     confinement = Confinement()
     confinement.begin()
+    SHELF.for_guest = True
     try:
         host = Study(writer, confinement)
         async for message in reader:

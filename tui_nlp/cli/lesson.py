@@ -12,6 +12,7 @@ from tui_nlp.cli import say
 from tui_nlp.cli.terminal import ProgressLine, current_look, emit, look_options, on_terminal, warn
 from tui_nlp.errors import InputError
 from tui_nlp.export.document import SUFFIXES, Document, export
+from tui_nlp.formats.pretrained import NotDownloaded
 from tui_nlp.formats.writing import refuse_to_overwrite, write_atomically
 from tui_nlp.language import render
 from tui_nlp.lessons import find_lesson
@@ -92,7 +93,14 @@ def show(problem: Problem, wishes: Wishes) -> None:
     look = current_look()
     _check_destinations(problem, wishes)
     on_screen = on_terminal() and not wishes.form and not wishes.result
-    run = problem.run()
+    try:
+        run = problem.run()
+    except NotDownloaded as missing:
+        if not on_screen or wishes.save or wishes.output:
+            raise  # the stand-in's numbers must not pass for the model's
+        from tui_nlp.cli.screen import open_with_offer
+
+        return open_with_offer(problem if wishes.step is None else problem.at(wishes.step), missing.name)
     step = wishes.step if wishes.step is not None or not on_screen else problem.step
     whole = wishes.result or wishes.save or wishes.output or (step is None and not on_screen)
     with ProgressLine(look) as progress:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from tui_nlp.cli import say
 from tui_nlp.cli.terminal import current_reader, warn
 from tui_nlp.errors import InputError
+from tui_nlp.formats.pretrained import TINY, Source
 from tui_nlp.steps.problem import Problem
 from tui_nlp.steps.run import Run
 
@@ -22,6 +25,28 @@ def open_screen(problem: Problem | None = None, run: Run | None = None) -> None:
     from tui_nlp.screens.home import home_of, show_run
 
     run_app(home_of if problem is None or run is None else lambda desk: show_run(desk, problem, run))
+
+
+def open_with_offer(problem: Problem, model: str) -> None:
+    """Open the lesson on its tiny model, and offer to fetch the one that was asked for."""
+    from tui_nlp.screens.dialogs.fetching import offer_model
+    from tui_nlp.screens.home import home_of, show_run
+
+    tiny = {name: TINY for name, value in problem.values.items() if isinstance(value, Source)}
+    stand_in = dataclasses.replace(problem, values={**problem.values, **tiny}, forks=(), step=None)
+
+    def start(desk: Desk) -> None:
+        def offer() -> None:
+            offer_model(desk, model, lambda: desk.compute(problem.run, partial(show_run, desk, problem)))
+
+        def show(run: Run) -> None:
+            show_run(desk, stand_in, run)
+            offer()
+
+        home_of(desk)
+        desk.compute(stand_in.run, show, lambda _: offer())  # the text may be too long for the tiny model alone
+
+    run_app(start)
 
 
 def run_app(start: Callable[[Desk], object]) -> None:

@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from tui_nlp.classroom import say
 from tui_nlp.cli.terminal import current_reader, look_options, on_terminal
 from tui_nlp.errors import InputError
+
+if TYPE_CHECKING:
+    from tui_nlp.talks.talk import Talk
 
 FILE = click.Path(path_type=Path, readable=False)
 COUNT = click.IntRange(1, 5_000)
@@ -50,9 +53,19 @@ def command(talk: Path | None, headless: bool, encoding: str | None, **settings:
     from tui_nlp.classroom.running import present_here, serve_headless
     from tui_nlp.classroom.server import Settings
 
+    _share_models(stops)
     settings["host"] = settings["host"].strip() or "127.0.0.1"  # an empty host would mean every address
     reader, wanted = current_reader(), Settings(**settings)
     if headless:
         asyncio.run(serve_headless(wanted, reader.look, stops))
     else:
         sys.exit(asyncio.run(present_here(wanted, reader.look, reader.dark, stops)))
+
+
+def _share_models(talk: Talk | None) -> None:
+    """Guests may use the usual models that have been downloaded, the talk's, and any that the presenter opens."""
+    from tui_nlp.formats.pretrained import KNOWN, TINY, Source
+    from tui_nlp.formats.pretrained.checkpoint import share
+
+    values = [value for stop in (talk.stops if talk else ()) for value in stop.problem.values.values()]
+    share([*map(Source, KNOWN), *(value for value in values if isinstance(value, Source) and value != TINY)])

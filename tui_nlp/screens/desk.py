@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from tui_nlp.drawing.canvas import Canvas, Pen
 from tui_nlp.drawing.text import Look
 from tui_nlp.errors import InputError
+from tui_nlp.formats.pretrained import NotDownloaded
 from tui_nlp.language import Text
 from tui_nlp.screens import say
 from tui_nlp.screens.chrome import SMALLEST, draw_key_bar, draw_status, draw_too_small
@@ -196,6 +197,10 @@ class Desk:
             self._job = None
             try:
                 result = future.result()
+            except NotDownloaded as missing:
+                from tui_nlp.screens.dialogs.fetching import offer_model
+
+                offer_model(self, missing.name, lambda: self.compute(job, then, failed))
             except InputError as error:
                 (failed or self.show_error)(error)
             else:

@@ -1,12 +1,15 @@
-"""BERT: a stack of transformer blocks in which each token sees all the others, with a head for each of its two tasks."""
+"""BERT: transformer blocks in which each token sees all the others, with a head for each of its two tasks."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from tui_nlp.engines.neural.functions import tanh
 from tui_nlp.engines.neural.tensor import Array, Tensor
+from tui_nlp.engines.neural.training import Job, random_weights, zeros
 from tui_nlp.engines.neural.transformer import (
     FEED_FORWARD_ACTIVATIONS,
     Block,
@@ -18,8 +21,8 @@ from tui_nlp.engines.neural.transformer import (
     linear,
     normalise,
 )
-from tui_nlp.engines.neural.transformer_shapes import Shapes
-from tui_nlp.engines.words.bert_tokens import BertTokenizer
+from tui_nlp.engines.neural.transformer_shapes import Shapes, initial_weights
+from tui_nlp.engines.words.bert_tokens import Batch, BertTokenizer
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +50,15 @@ def head_shapes(config: Config) -> tuple[Shapes, Shapes]:
     return masked | {"words.bias": (config.vocabulary,)}, paired
 
 
+def untrained(config: Config, random: np.random.Generator) -> dict[str, Array]:
+    """Random weights for the stack and both heads."""
+    masked, paired = head_shapes(config)
+    return initial_weights(config, random) | {
+        name: random_weights(random, *shape) if len(shape) > 1 else zeros(*shape) + name.endswith("gain")
+        for name, shape in (masked | paired).items()
+    }
+
+
 def read(
     model: Bert,
     tokens: Array,
@@ -57,6 +69,14 @@ def read(
     """Each block's tables for these ids. In a batch, `allowed` hides the padding: (sentences, 1, 1, tokens)."""
     stream = embed(model.weights, tokens, model.config, segments=segments)  # (…, tokens, width)
     return blocks(model.weights, stream, model.config, Context(allowed), heads_on=heads_on)
+
+
+def top_stream(model: Bert, batch: Batch) -> Job[Tensor]:
+    """The last block's vector for each token of a batch: (inputs, tokens, width). It can be paused after each block."""
+    for block in read(model, batch.ids, batch.segments, batch.real[:, None, None]):
+        stream = block.output
+        yield
+    return stream
 
 
 def word_scores(model: Bert, stream: Tensor) -> Tensor:

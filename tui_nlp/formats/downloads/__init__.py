@@ -30,6 +30,16 @@ class Download(NamedTuple):
         return folder() / f"{self.name}{Path(self.url).suffix}"
 
     @property
+    def title(self) -> str:
+        return f"data:{self.name}"
+
+    def is_fetched(self) -> bool:
+        return is_fetched(self.name)
+
+    def fetch(self, watch: Callable[[int, int], None] | None = None) -> Path:
+        return fetch(self.name, watch)
+
+    @property
     def terms(self) -> list[Text]:
         """The licence and the credit, a line each."""
         licence = say("licence_to_confirm" if self.confirm else "licence", licence=self.licence)

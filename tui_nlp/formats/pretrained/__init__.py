@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib.util
 import re
 from pathlib import Path
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 say = Catalog(__name__)
 
 EXTRA = ("huggingface_hub", "safetensors")
+PREFIX = "model:"  # tells `data get` that a bare name is not a corpus
 HUB_NAME = re.compile(r"(?!.*(?:--|\.\.))(?:\w[\w.-]{0,95}/)?\w[\w.-]{0,95}(?<![.-])(?<!\.git)", re.ASCII)
 
 
@@ -56,7 +58,8 @@ class NotDownloaded(InputError):
     def __init__(self, name: str) -> None:
         known = KNOWN.get(name)
         size = say("size", megabytes=known.size / 1e6) if known else ""
-        super().__init__(say("missing" if has_extra() else "missing_with_extra", name=name, size=size))
+        word = name if known or "/" in name else PREFIX + name
+        super().__init__(say("missing" if has_extra() else "missing_with_extra", name=name, size=size, word=word))
         self.name = name
 
 
@@ -69,21 +72,23 @@ def need_extra() -> None:
         raise InputError(say("no_extra"))
 
 
+def hub_name(name: str) -> str:
+    """The short name of one of our usual models, or any other name that the hub could have."""
+    if not HUB_NAME.fullmatch(name):
+        raise InputError(say("no_folder", name=name[:200], names=tuple(KNOWN)))
+    return next((key for key, known in KNOWN.items() if name.lower() in (key, known.repository)), name)
+
+
 def source_of(name: str, folder: Path = Path()) -> Source:
-    """A model as people name it: a folder, relative to `folder`, or a name on the hub."""
+    """A model as people name it: a folder or a file in it, relative to `folder`, or a name on the hub."""
     typed = name.strip().strip('"')
-    short = next((key for key, known in KNOWN.items() if typed.lower() in (key, known.repository)), None)
-    try:
+    with contextlib.suppress(OSError, ValueError, RuntimeError):  # no folder can have this name
         path = folder / Path(typed).expanduser()
         place = path.parent if path.is_file() and path.suffix in (".json", ".safetensors") else path
-        # A folder that merely shares a hub model's name does not hide the model.
-        if typed and ((place / "config.json").is_file() or (place.is_dir() and not short)):
+        # A folder that merely shares a usual model's name does not hide that model.
+        if typed and ((place / "config.json").is_file() or (place.is_dir() and typed not in KNOWN)):
             return Source(place.resolve().name, place.resolve())
-    except (OSError, ValueError, RuntimeError):
-        pass  # no folder can have this name
-    if not HUB_NAME.fullmatch(typed):
-        raise InputError(say("no_folder", name=typed[:200], names=tuple(KNOWN)))
-    return Source(short or typed)
+    return Source(hub_name(typed))
 
 
 def load(model: str | Path | Source) -> Gpt | Bert:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterable
 from functools import lru_cache
 
 from tui_nlp.engines.neural.bert import Bert, head_shapes
@@ -10,19 +12,25 @@ from tui_nlp.engines.neural.tensor import constant
 from tui_nlp.engines.neural.transformer_shapes import shapes
 from tui_nlp.engines.words.byte_level import ByteLevel
 from tui_nlp.errors import InputError
-from tui_nlp.formats.pretrained import say
+from tui_nlp.formats.pretrained import Source, say
 from tui_nlp.formats.pretrained.architectures import read_config, renamed
-from tui_nlp.formats.pretrained.shelf import SHELF, Files
+from tui_nlp.formats.pretrained.shelf import SHELF, Files, files_of
 from tui_nlp.formats.pretrained.tensors import ready
 from tui_nlp.formats.pretrained.tokenizers import read_tokenizer
 
 
 def open_model(files: Files) -> Gpt | Bert:
     model, opened = _opened(files)
-    if not SHELF.for_guest:
-        SHELF.models.pop(files.name, None)
-        SHELF.models[files.name] = opened
+    SHELF.add(opened)
     return model
+
+
+def share(sources: Iterable[Source]) -> None:
+    """Make those of these models that are here, and whole, ready for guests."""
+    for source in sources:
+        with contextlib.suppress(InputError):
+            files = files_of(source)
+            SHELF.add(files._replace(weights=ready(files)[0]))
 
 
 @lru_cache(4)
@@ -34,9 +42,9 @@ def _opened(files: Files) -> tuple[Gpt | Bert, Files]:
     for head in head_shapes(config) if family == "bert" else ():
         if head.keys() <= found.keys():
             wanted |= head
-    for key, shape in wanted.items():
-        if key not in found or found[key].shape != shape:
-            raise InputError(say("mismatch", name=files.name, weight=key))
+    misfits = [key for key, shape in wanted.items() if key not in found or found[key].shape != shape]
+    if misfits := misfits + [key for key in found if key.startswith(f"{config.layers}.")]:
+        raise InputError(say("mismatch", name=files.name, weight=misfits[0]))
     weights, tokenizer = {key: constant(found[key]) for key in wanted}, read_tokenizer(files, family)
     tokens = tokenizer.tokens if isinstance(tokenizer, ByteLevel) else tokenizer.pieces.tokens
     if len(tokens) > config.vocabulary:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from tui_nlp.errors import InputError
 from tui_nlp.formats import downloads
-from tui_nlp.formats.pretrained import KNOWN, has_extra, need_extra, say
+from tui_nlp.formats.pretrained import KNOWN, NotDownloaded, has_extra, need_extra, say
 from tui_nlp.formats.pretrained.shelf import CONFIG, TOKENIZERS, WEIGHTS, Files, files_in, needed
 from tui_nlp.language import Text
 
@@ -29,10 +29,13 @@ class Offer(NamedTuple):
     def title(self) -> str:
         return self.name
 
+    def is_fetched(self) -> bool:
+        return cached(self.name) is not None
+
     def fetch(self, watch: Callable[[int, int], None] | None = None) -> Path:
         """The model's folder, downloaded unless the cache holds it whole. Whatever `watch` raises cancels this."""
         need_extra()
-        if not cached(self.name):
+        if not self.is_fetched():
             done = 0
             for file in self.files:
                 done += _download(self.name, file, watch, done, self.size).stat().st_size
@@ -67,9 +70,12 @@ def known_offer(name: str) -> Offer:
 
 def offer(name: str) -> Offer:
     """For a model that is not one of ours this asks the hub, and refuses one that could not be run."""
-    need_extra()
+    if not has_extra():
+        raise InputError(NotDownloaded(name).message)
     if name in KNOWN:
         return known_offer(name)
+    if found := cached(name):
+        return Offer(name, say("about.other"), sum(found.stamp[::2]), [say("own_licence")])
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
     from huggingface_hub.errors import EntryNotFoundError
 

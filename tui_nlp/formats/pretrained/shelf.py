@@ -33,6 +33,10 @@ class Shelf:
         self.models: dict[str, Files] = {}
         self.for_guest = False
 
+    def add(self, files: Files) -> None:
+        if not self.for_guest:  # a new dictionary, since the server may be reading the old one
+            self.models = {name: old for name, old in self.models.items() if name != files.name} | {files.name: files}
+
 
 SHELF = Shelf()
 

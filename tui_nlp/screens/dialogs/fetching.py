@@ -1,4 +1,4 @@
-"""Downloading a public corpus, once its size, licence and credit have been shown."""
+"""Downloading a public corpus or a pretrained model, once its size, licence and credit have been shown."""
 
 from __future__ import annotations
 
@@ -8,19 +8,26 @@ from concurrent.futures import Future
 
 from tui_nlp.drawing.canvas import Pen
 from tui_nlp.errors import InputError
-from tui_nlp.formats.downloads import Download, fetch
+from tui_nlp.formats.downloads import Download
+from tui_nlp.formats.pretrained import hub
 from tui_nlp.screens import say
 from tui_nlp.screens.desk import Desk
 from tui_nlp.screens.dialogs.reading import WIDTH, Reading
 from tui_nlp.screens.page import Command
 
 
+def offer_model(desk: Desk, name: str, then: Callable[[], object]) -> None:
+    """Ask before fetching a model, unless it has arrived meanwhile."""
+    if hub.cached(name):
+        then()
+    else:
+        desk.compute(lambda: hub.offer(name), lambda offer: desk.open(Fetching(desk, offer, then)))
+
+
 class Fetching(Reading):
-    def __init__(self, desk: Desk, download: Download, then: Callable[[], object]) -> None:
+    def __init__(self, desk: Desk, download: Download | hub.Offer, then: Callable[[], object]) -> None:
         offer = say("fetch.offer", megabytes=download.size / 1e6)
-        super().__init__(
-            desk, f"data:{download.name}", [(text, "plain") for text in (download.about, *download.terms, offer)]
-        )
+        super().__init__(desk, download.title, [(text, "plain") for text in (download.about, *download.terms, offer)])
         self.download, self.then = download, then
         self.outcome: Future[None] | None = None
         self.done, self.cancelled = 0.0, False
@@ -35,7 +42,7 @@ class Fetching(Reading):
 
     def _fetch(self, outcome: Future[None]) -> None:
         try:
-            fetch(self.download.name, self._watch)
+            self.download.fetch(self._watch)
             outcome.set_result(None)
         except Exception as error:
             outcome.set_exception(error)

@@ -63,6 +63,16 @@ def change(page: LessonPage, options: Mapping[str, object], form: Form | None = 
     page.desk.compute(problem.run, show, form.refuse if form else None)
 
 
+def get_model(page: LessonPage) -> None:
+    """Fetch the model that the run would rather use, and begin the same input again on it."""
+    from tui_nlp.screens.dialogs.fetching import offer_model
+
+    problem = page.problem.original().at(None)
+    offer_model(
+        page.desk, page.run.wanted_model, lambda: page.desk.compute(problem.run, partial(page.replace, problem))
+    )
+
+
 def hotkeys(page: LessonPage) -> list[Command]:
     lesson = page.problem.lesson
     return [

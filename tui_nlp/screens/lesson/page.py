@@ -81,6 +81,9 @@ class LessonPage(Page):
         if "test" in self.problem.lesson.settings:
             browse = say("hint.browse") if self.problem.values.get("test") else ""
             commands.append(Command("b", say("command.browse"), self._browse, browse))
+        if self.run.wanted_model and desk.origin.folder:
+            label = say("command.get_model", name=self.run.wanted_model)
+            commands.append(Command("D", label, partial(editing.get_model, self), say("hint.get_model")))
         commands += [
             Command("w", say("command.why"), self.ask_why, say("hint.why")),
             Command("f", say("command.fork"), partial(forking.offer, self), say("hint.fork")),
