@@ -330,3 +330,17 @@ async def test_a_typed_sentence_is_driven_by_hand():
     await seat.press("t")
     assert "your move" in await seat.type("Cats sleep")
     assert "the tree is complete" in await seat.press("1 1 2 3")
+
+
+def test_scores_may_be_percentages():
+    assert [marked("book-me", uas=score).first_error is None for score in (100, 1, "100%", 80)] == [True] * 3 + [False]
+
+
+def test_a_wrong_label_is_answered_with_the_right_one():
+    error = marked("book-me", actions="SHIFT SHIFT RIGHT-ARC(obj)").first_error
+    assert (error.given, error.expected) == ("RIGHT-ARC(obj)", "RIGHT-ARC(iobj)")
+
+
+def test_new_words_do_not_inherit_an_examples_tree():
+    found = finished_run("parse", example="book-me", words="we like our new teacher").result()
+    assert (found["uas"], found["actions"]) == (None, [])

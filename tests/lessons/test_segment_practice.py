@@ -81,3 +81,17 @@ def test_the_sheets_printed_figures_may_be_added_exactly():
             table.append((table[-1][:, None] + moves).max(axis=0) + scores)
         rows = [[f"{score:.4f}" if score > -np.inf else "?" for score in row] for row in table]
         assert mark_work(dataclasses.replace(problem, answer={"log_viterbi": rows})).first_error is None
+
+
+@pytest.mark.parametrize("logs", [False, True])
+def test_the_hmms_scores_can_be_handed_in_on_either_scale(logs):
+    options = {"corpus": ["研究 生命", "生命 的 起源"], "text": "生命的", "logs": logs}
+    result = problem_of("segment", **options).run().result()
+    answer = {name: result[name] for name in ("viterbi", "log_viterbi", "log_probability")}
+    assert marked(options, **answer).first_error is None
+    assert marked(options, log_probability=round(result["log_probability"] / np.log(10), 3)).slip == "log-base-10"
+
+
+def test_scores_may_be_percentages():
+    assert marked(LIFE, precision=33.3, recall="100/3").first_error is None
+    assert marked(LIFE, precision=43.3).first_error.key == ("precision",)

@@ -104,3 +104,42 @@ def test_a_path_may_follow_a_tie_that_only_rounding_made():
     answer = {"viterbi": [["0.50", "0.50"], ["0.50", "0.50"]], "path": "B B"}
     assert mark_work(problem_of("viterbi", **model, text="x x", answer=answer)).first_error is None
     assert mark_work(problem_of("viterbi", **model, text="x x", answer={"path": "B B"})).first_error.key == ("path", 1)
+
+
+LOG_DELTA = [[-1.139, -3.912], [-3.26, -2.749], [-4.358, -5.745]]
+
+
+@pytest.mark.parametrize("logs", [False, True])
+@pytest.mark.parametrize("tables", [{}, {"viterbi": DELTA}])
+def test_the_logarithms_of_the_result_can_be_handed_in(logs, tables):
+    answer = {**tables, "log_viterbi": LOG_DELTA, "log_likelihood": -3.556}
+    found = mark_work(problem_of("viterbi", example="ice-cream", logs=logs, answer=answer))
+    assert (found.first_error, len(found.marks)) == (None, 7 + 6 * len(tables))
+
+
+def test_a_slip_among_logarithms_is_followed():
+    found = marked(log_viterbi=[[-1.0, -3.912], [-3.12, -2.609]])
+    assert (found.first_error.key, found.tally(Verdict.FOLLOWS)) == (("log_viterbi", 0, 0), 2)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        {"log_probability": "-1.90"},  # the six logarithms, each to two places
+        {"log_viterbi": [["-0.50", "-1.70"], [-1.42, "-1.20"]]},
+        {"log_viterbi": [[], [], [-1.893, -2.495]]},
+        {"viterbi": [[-0.495, -1.699], [-1.416, -1.194]]},
+        {"log_likelihood": -1.544},
+    ],
+)
+def test_base_ten_is_named_wherever_it_shows(answer):
+    assert marked(**answer).slip == "log-base-10"
+
+
+@pytest.mark.parametrize("path", ["HOT-COLD-HOT", "hot–cold–hot", "H-C-H", "HCH", "HOT - COLD - HOT"])
+def test_a_path_may_be_run_together(path):
+    assert marked(path=path).first_error is None
+
+
+def test_a_wrong_state_is_found_among_dashes():
+    assert marked(path="HOT-HOT-HOT").first_error.key == ("path", 1)

@@ -67,6 +67,7 @@ class Marker:
 
     def judge(self, question: Question, raw: Any) -> Mark:
         """Mark one answer, changing nothing."""
+        raw = _as_share(raw) if isinstance(question, Sum) and question.share else raw
         judge = self._judge_sum if isinstance(question, Sum) else self._judge_pick
         given, verdict, slips = judge(question, raw)  # type: ignore[arg-type]
         if self.stuck or (self.strayed and verdict is Verdict.RIGHT):
@@ -75,6 +76,8 @@ class Marker:
         if verdict is Verdict.WRONG and isinstance(question, Sum) and _is_coarse(raw, question.fact.value):
             exact = [name for name in slips if math.isclose(self._mistaken(question, name)[0], given)]  # type: ignore[arg-type]
             return mark._replace(slips=exact, too_coarse=not exact)
+        if isinstance(question, Pick) and question.correction:
+            return mark._replace(expected=question.correction(str(given)) or mark.expected)
         return mark
 
     def _mistaken(self, question: Sum, slip: str) -> Sequence[Value]:
@@ -146,6 +149,13 @@ class Marker:
         elif question.options and not question.read and answer not in question.options:
             answer = question.right[0]
         work.chosen[question.key] = answer
+
+
+def _as_share(raw: Any) -> Any:
+    [written] = read_numbers(raw, vector=False)
+    if not 1 < written.value <= 100:
+        return raw
+    return f"{written.value:.{max(-written.place, 0)}f}%" if written.figures else f"{written.value} / 100"
 
 
 def _is_coarse(raw: Any, truth: object) -> bool:

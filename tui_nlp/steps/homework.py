@@ -27,6 +27,7 @@ class Sum(NamedTuple):
     slips: Mapping[str, Expression] = {}  # the formula under each known mistake
     picture: Callable[[], Picture] | None = None  # what practice shows while it asks; by default, the step before
     asked: bool = True  # whether practice on screen asks it, or it is only marked when handed in
+    share: bool = False  # a score from 0 to 1, so that an answer above 1 is a percentage
 
 
 class Pick(NamedTuple):
@@ -46,6 +47,7 @@ class Pick(NamedTuple):
     ref: Ref | None = None  # its place in the picture
     picture: Callable[[], Picture] | None = None
     asked: bool = True
+    correction: Callable[[str], str | None] | None = None  # what to set against an answer, if not `right[0]`
 
 
 Question: TypeAlias = Sum | Pick

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_nlp.engines.evaluation.f1 import f_score, ratio
 from tui_nlp.engines.sequences.units import Flags
 from tui_nlp.engines.sequences.viterbi import Indices
 
@@ -37,7 +38,7 @@ def found_in(words: Sequence[str], others: Sequence[str]) -> Flags:
 def score(predicted: Sequence[str], gold: Sequence[str]) -> Score:
     """Precision, recall and F1 over word spans. For a corpus, lay its sentences end to end."""
     correct = int(found_in(predicted, gold).sum())
-    precision = correct / len(predicted) if predicted else 0.0
-    recall = correct / len(gold) if gold else 0.0
-    f1 = 2 * precision * recall / (precision + recall) if correct else 0.0
+    precision = float(ratio(correct, len(predicted)))
+    recall = float(ratio(correct, len(gold)))
+    f1 = float(f_score(precision, recall))
     return Score(correct, len(predicted), len(gold), precision, recall, f1)

@@ -21,7 +21,9 @@ MAX_BEAM, MAX_EPOCHS = 64, 200
 @dataclass(frozen=True)
 class ParseInput:
     text: str = setting(Line(), "", own_input=True, replaces=(*TYPED[1:], "sentence", "predicted"), hotkey="t")
-    words: tuple[str, ...] = setting(Words(), (), own_input=True, replaces=("text", "sentence", "predicted"))
+    words: tuple[str, ...] = setting(
+        Words(), (), own_input=True, replaces=("text", "sentence", "predicted"), retunes=TYPED[2:]
+    )
     heads: tuple[int, ...] = setting(Numbers(Integer()), ())
     labels: tuple[str, ...] = setting(Names(), ())
     tags: tuple[str, ...] = setting(Names(), ())

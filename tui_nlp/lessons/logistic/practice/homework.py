@@ -25,7 +25,7 @@ PARTS: dict[str, Shape] = {
     "grad_rows": "table", "rows_after": "table", "p_after": "whole",
 }  # fmt: skip
 SLIPS = (
-    "no-bias", "sigmoid-sign", "no-exp", "log-base", "other-class", "gradient-sign", "no-feature", "no-rate",
+    "no-bias", "sigmoid-sign", "no-exp", "log-base", "log-base-10", "other-class", "gradient-sign", "no-feature", "no-rate",
     "no-penalty",
 )  # fmt: skip
 Slips = dict[str, Expression]
@@ -76,7 +76,11 @@ def _forwards(run: ExampleRun) -> Iterator[Question]:
         if run.binary and not label and min(example.chances) > 1e-9:  # from the probability that was asked for
             chance = Term(1) - term("chance", 1)
             fact = fact._replace(expression=-apply("ln", chance))
-        slips: Slips = {"log-base": -apply("log₂", chance), "other-class": -apply("ln", Term(1) - chance)}
+        slips: Slips = {
+            "log-base": -apply("log₂", chance),
+            "log-base-10": -apply("log₁₀", chance),
+            "other-class": -apply("ln", Term(1) - chance),
+        }
         yield ask((part,), fact, "loss", slips)
 
 

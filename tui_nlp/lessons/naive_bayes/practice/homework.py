@@ -22,7 +22,16 @@ PARTS: dict[str, Shape] = {
     "prior": "list", "vocabulary": "whole", "tokens": "list", "likelihoods": "table", "joint": "list",
     "log_joint": "list", "label": "whole", "posterior": "list",
 }  # fmt: skip
-SLIPS = ("prior-by-words", "unsmoothed", "denominator", "class-vocabulary", "no-prior", "unknown-word", "repeats")
+SLIPS = (
+    "prior-by-words",
+    "unsmoothed",
+    "denominator",
+    "class-vocabulary",
+    "no-prior",
+    "unknown-word",
+    "repeats",
+    "log-base-10",
+)
 MOST_TEXTS = 12  # that the screen asks anyone to count
 
 
@@ -57,7 +66,8 @@ def questions(work: Work) -> Iterator[Question]:
             )
         logs = [apply("ln", factor) for factor in _counted(weighing, label)]
         fact = run.explain(("score", end, label))._replace(expression=apply("+", *logs))
-        yield Sum(("log_joint", label), fact, last, picture=factors, asked=not weighing.is_short)
+        slip = apply("+", *(apply("log₁₀", factor) for factor in _counted(weighing, label)))
+        yield Sum(("log_joint", label), fact, last, {"log-base-10": slip}, factors, asked=not weighing.is_short)
     kind, shown = "joint" if weighing.is_short else "score", partial(picture.count_table, weighing, end + 1)
     scores = {name: term(kind, end, label) for label, name in enumerate(run.classes)}
     right = [run.classes[label] for label in weighing.tied]

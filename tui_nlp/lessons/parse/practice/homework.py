@@ -10,7 +10,7 @@ from tui_nlp.engines.syntax.transitions import ARC_EAGER, LEFT_ARC, MOVE_NAMES, 
 from tui_nlp.engines.syntax.trees import relation
 from tui_nlp.errors import InputError
 from tui_nlp.lessons.parse import facts, panels, prose
-from tui_nlp.lessons.parse.actions import action_fork, divide_actions, read_action
+from tui_nlp.lessons.parse.actions import Action, action_fork, divide_actions, read_action
 from tui_nlp.lessons.parse.practice import say
 from tui_nlp.lessons.parse.practice.generate import generate
 from tui_nlp.lessons.parse.run import ParseRun
@@ -56,8 +56,8 @@ def questions(work: Work) -> Iterator[Question]:
             read = partial(_head, trace.task.words) if part == "heads" else partial(_label, str(value))
             step, stages = trace.built_by[word], [say(f"hint.{part}"), built.note]
             yield Pick((part, word - 1), name, step, [str(value)], stages, read=read, ref=built.ref, asked=False)
-    yield Sum(("uas",), facts.uas(trace), trace.last, asked=False)
-    yield Sum(("las",), facts.las(trace), trace.last, asked=False)
+    yield Sum(("uas",), facts.uas(trace), trace.last, asked=False, share=True)
+    yield Sum(("las",), facts.las(trace), trace.last, asked=False, share=True)
 
 
 def _written(actions: Any) -> list[Any]:
@@ -109,6 +109,7 @@ def _action(trace: Trace, index: int, problem: Problem) -> Pick:
         read=partial(_read, trace, index),
         fork=partial(_fork, index + 1),
         picture=partial(_position, trace, index),
+        correction=partial(_relabelled, trace, index, right),
     )
 
 
@@ -137,6 +138,12 @@ def _read(trace: Trace, index: int, raw: object) -> str:
         if gold and trace.gold[word - 1] == head and relation(action.label).lower() != relation(gold).lower():
             return str(action)
     return MOVE_NAMES[action.move]
+
+
+def _relabelled(trace: Trace, index: int, right: list[int], answer: str) -> str | None:
+    """A right move that has the wrong label, with the gold one."""
+    move = next((move for move in right if answer.startswith(f"{MOVE_NAMES[move]}(")), None)
+    return None if move is None else str(Action(move, trace.task.labels[trace.arc(index, move)[1] - 1]))
 
 
 def _fork(number: int, answer: str) -> Fork:

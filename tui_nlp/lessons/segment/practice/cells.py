@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
@@ -12,7 +12,7 @@ import numpy as np
 from tui_nlp.engines.sequences import bmes
 from tui_nlp.lessons.segment.practice import say
 from tui_nlp.lessons.segment.tagging import Tagging
-from tui_nlp.lessons.trellis import facts
+from tui_nlp.lessons.trellis import facts, marking
 from tui_nlp.lessons.trellis.lattice import Lattice, leaders
 from tui_nlp.lessons.trellis.picture import Scene
 from tui_nlp.steps.formula import Operation
@@ -26,7 +26,7 @@ def part(search: Tagging) -> str:
     return "log_viterbi" if search.lattice.logs else "viterbi"
 
 
-def questions(search: Tagging) -> Iterator[Question]:
+def questions(search: Tagging, handed_in: Collection[str]) -> Iterator[Question]:
     lattice = search.lattice
     for step, (t, tag) in enumerate(lattice.cells.tolist(), 1):
         fact, slips = facts.delta(lattice, t, tag), {}
@@ -34,6 +34,9 @@ def questions(search: Tagging) -> Iterator[Question]:
         if is_live and isinstance(fact.expression, Operation):  # its last operand is the emission
             slips["emission-forgotten"] = lattice.product(*fact.expression.operands[:-1])
         yield Sum((part(search), t, tag), fact, step, slips, partial(_cell_picture, search, step, t), is_live)
+    if (other := "viterbi" if lattice.logs else "log_viterbi") in handed_in:
+        yield from marking.rescaled(lattice, other)
+    yield marking.log_probability(lattice, len(search) - 1)
     if lattice.path is not None:
         unfinished = [tag for tag in leaders(lattice.delta[-1]) if lattice.end[tag] == -np.inf]
         yield Pick(

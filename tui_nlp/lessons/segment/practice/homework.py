@@ -18,6 +18,7 @@ from tui_nlp.lessons.segment.run import SegmentRun
 from tui_nlp.lessons.segment.scanning import Scanning
 from tui_nlp.lessons.segment.scores import score_fact
 from tui_nlp.lessons.segment.tagging import Tagging
+from tui_nlp.lessons.trellis import marking
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Expression, Term
 from tui_nlp.steps.homework import Convention, Homework, Pick, Question, Shape, Sum, Task, Work
@@ -36,9 +37,10 @@ def _run(work: Work) -> SegmentRun:
 def questions(work: Work) -> Iterator[Question]:
     if len(_run(work).task.pieces) > MOST_UNITS:
         raise InputError(say("too_large", limit=MOST_UNITS))
+    marking.match_scale(work)
     search = _run(work).search
     if isinstance(search, Tagging):
-        yield from cells.questions(search)
+        yield from cells.questions(search, marking.handed_in(work))
         right = [" ".join(cells.words_of(search, tags)) for tags in cells.best_tags(search)]
         follows = [" ".join(cells.words_of(search, work.chosen.get(("tags",), "")))]
         words = _words(_run(work), right)._replace(follows=follows, picture=partial(cells.tags_picture, search))
@@ -115,7 +117,8 @@ def _scores(run: SegmentRun, words: Sequence[str], gold: Sequence[str]) -> Itera
     facts["correct"] = facts["correct"]._replace(name=say("part.correct"))
     for measure, fact in facts.items():
         step = len(run) - {"f1": 1, "recall": 2, "gold": 2}.get(measure, 3)
-        yield Sum((measure,), fact, step, slips.get(measure, {}), picture, asked=measure not in ("predicted", "gold"))
+        asked = measure not in ("predicted", "gold")
+        yield Sum((measure,), fact, step, slips.get(measure, {}), picture, asked, share=measure in slips)
 
 
 def task(problem: Problem, run: Run) -> Task:
@@ -148,14 +151,14 @@ def _read_from_left(problem: Problem, answer: Mapping[str, Any]) -> tuple[Proble
 
 
 STEPWISE: dict[str, Shape] = {"matches": "list", "log_viterbi": "table", "viterbi": "table"}
-WHOLE: dict[str, Shape] = dict.fromkeys(("tags", "words", *spans.Score._fields), "whole")
+WHOLE: dict[str, Shape] = dict.fromkeys(("tags", "log_probability", "words", *spans.Score._fields), "whole")
 HOMEWORK = Homework(
     say,
     STEPWISE | WHOLE,
     questions,
     generate,
     task,
-    slips=("shorter-match", "swapped", "arithmetic-mean", "emission-forgotten", "ends-inside-a-word"),
+    slips=("shorter-match", "swapped", "arithmetic-mean", "emission-forgotten", "ends-inside-a-word", *marking.BASES),
     conventions={
         "reading-order": Convention(_read_from_left, accepted=True),
         "forward": Convention(partial(_under, {"method": "forward"}), accepted=False),

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 import numpy as np
 
 from tui_nlp.engines.sequences.viterbi import Scores, greedy
 from tui_nlp.errors import InputError
-from tui_nlp.lessons.trellis import facts
+from tui_nlp.lessons.trellis import facts, marking
 from tui_nlp.lessons.trellis.lattice import FEW_STATES, Lattice, leaders, ranked
 from tui_nlp.lessons.viterbi.lesson import HmmRun
 from tui_nlp.lessons.viterbi.parameters import START_COLUMN, matrix
@@ -26,25 +26,24 @@ from tui_nlp.lessons.viterbi.practice.notation import (
 )
 from tui_nlp.lessons.viterbi.practice.sheet import Sheet
 from tui_nlp.lessons.viterbi.typed import TypedHmm
-from tui_nlp.steps.formula import Expression, Fact, Term, apply
+from tui_nlp.steps.formula import Expression, Fact, apply
 from tui_nlp.steps.homework import Homework, Pick, Question, Sum, Task, Work
 from tui_nlp.steps.problem import Problem
 from tui_nlp.steps.run import Run
-from tui_nlp.steps.views import Cell, Column
+from tui_nlp.steps.views import Cell, Column, Picture
 
 MOST_CELLS = 1_000
-BASES = {"log-base-10": math.log(10), "log-base-2": math.log(2)}
 
 
 def questions(work: Work) -> Iterator[Question]:
     """The method at hand is asked on screen. The other's tables are marked if they are handed in."""
-    run = work.run
+    marking.match_scale(work)
+    run, handed_in = work.run, marking.handed_in(work)
     assert isinstance(run, HmmRun)
     if run.given.method not in ("viterbi", "forward"):
         raise InputError(say("other_method"))
     if run.lattice.delta.size > MOST_CELLS:
         raise InputError(say("too_large", cells=MOST_CELLS))
-    handed_in = {part.strip().lower().replace("-", "_") for part in work.problem.answer}
     for method, parts, asking in (("viterbi", BEST_PARTS, _best_path), ("forward", SUM_PARTS, _sums)):
         if method == run.given.method:
             yield from asking(run, work)
@@ -54,12 +53,16 @@ def questions(work: Work) -> Iterator[Question]:
 
 def _best_path(run: HmmRun, work: Work) -> Iterator[Question]:
     lattice, sheet, last = run.lattice, Sheet(run.lattice), len(run) - 1
+    tables = marking.handed_in(work) & {"viterbi", "log_viterbi"}
+    part = "log_viterbi" if lattice.logs and "log_viterbi" in tables else "viterbi"
     for t, state in np.ndindex(lattice.delta.shape):
         step, asked = lattice.step_of(t, state), bool(lattice.stepped[t, state]) and t <= lattice.reached
         fact, slips = _cell(lattice, t, state)
-        yield Sum(("viterbi", t, state), fact, step, slips, partial(sheet.for_delta, t, state), asked)
+        yield Sum((part, t, state), fact, step, slips, partial(sheet.for_delta, t, state), asked)
         if t:
             yield _pointer(lattice, t, state, step)._replace(picture=partial(sheet.for_pointer, t, state))
+    for other in tables - {part}:
+        yield from marking.rescaled(lattice, other)
     if lattice.path is None:
         hints = [say("hint.last"), say("hint.no_path", position=min(lattice.reached + 1, lattice.length))]
         read = partial(read_state, lattice.states)
@@ -87,8 +90,8 @@ def _cell(lattice: Lattice, t: int, state: int) -> tuple[Fact, dict[str, Express
     if fact.expression is None:
         return fact, {}
     emission = lattice.factor(("emission", t, state))
+    bases = marking.path_in_other_bases(lattice, t, state) if lattice.logs else {}
     if t == 0:
-        bases = {name: fact.expression / base for name, base in BASES.items()} if lattice.logs else {}
         return fact, {"emission-forgotten": lattice.factor(("start", state)), **bases}
     sources = _sources(lattice, t - 1)
     ways = [_way(lattice, t, source, state) for source in sources]
@@ -99,6 +102,7 @@ def _cell(lattice: Lattice, t: int, state: int) -> tuple[Fact, dict[str, Express
         "transposed": lattice.product(mirrored, emission),
         "emission-forgotten": best,
         "greedy": lattice.product(_way(lattice, t, int(lattice.delta[t - 1].argmax()), state), emission),
+        **bases,
     }
     return fact._replace(expression=lattice.product(best, emission), rule=facts.delta_rule(lattice, t, state)), slips
 
@@ -156,19 +160,13 @@ def _on_a_best_path(lattice: Lattice, tail: Sequence[int]) -> bool:
 
 def _probabilities(lattice: Lattice, step: int) -> Iterator[Sum]:
     """The best path's score on both scales. The one that the table is not in has a ref of its own."""
-    cells = [facts.delta_term(lattice, lattice.length - 1, j) for j in _sources(lattice, lattice.length - 1)]
-    best = facts.best(lattice)._replace(expression=apply("max", *cells))
+    best, logged = marking.best(lattice), marking.log_probability(lattice, step)
     if lattice.logs:
-        plain, logged = Fact(("best", "exp"), "P*", math.exp(lattice.score), apply("exp", best.term())), best
+        plain = Fact(("best", "exp"), "P*", math.exp(lattice.score), apply("exp", best.term()))
+        yield from (logged, Sum(("path_probability",), plain, step, asked=False))
     else:
-        plain, logged = best, Fact(("best", "ln"), "ln P*", lattice.score, apply("ln", best.term()))
-    bases = {name: (logged.expression or Term(0)) / base for name, base in BASES.items()}
-    slips = {} if lattice.logs else {"sum-for-max": apply("+", *cells)}
-    both = [
-        Sum(("path_probability",), plain, step, slips, asked=False),
-        Sum(("log_probability",), logged, step, bases, asked=False),
-    ]
-    yield from reversed(both) if lattice.logs else both
+        slips = {"sum-for-max": apply("+", *marking.last_cells(lattice))}
+        yield from (Sum(("path_probability",), best, step, slips, asked=False), logged)
 
 
 def _sums(run: HmmRun, work: Work) -> Iterator[Question]:
@@ -183,12 +181,7 @@ def _sums(run: HmmRun, work: Work) -> Iterator[Question]:
     for t, state in places:
         before = sums.inflow(t, state).term() if t else lattice.factor(("start", state))
         yield ask("forward", "alpha", t, state, lattice.step_of(t, state), {"emission-forgotten": before})
-    total = sums.total()
-    if lattice.logs:
-        total = Fact(("total", "exp"), "P(O)", math.exp(sums.sums.total), apply("exp", total.term()))
-    yield Sum(
-        ("likelihood",), total, min(count + 1, last), {}, partial(sheet.for_sums, sums, "total", lattice.length - 1, 0)
-    )
+    yield from _likelihoods(run, min(count + 1, last), partial(sheet.for_sums, sums, "total", lattice.length - 1, 0))
     if lattice.path is None:
         return
     for t, state in sorted(places, key=lambda place: -place[0]):
@@ -196,6 +189,21 @@ def _sums(run: HmmRun, work: Work) -> Iterator[Question]:
         yield ask("backward", "beta", t, state, step, {})
     for t, state in places:
         yield ask("posteriors", "gamma", t, state, 2 * count + 2 + t, {})
+
+
+def _likelihoods(run: HmmRun, step: int, picture: Callable[[], Picture]) -> Iterator[Sum]:
+    """On both scales, that of the tables first."""
+    plain = logged = total = run.sums.total()
+    score = run.sums.sums.total
+    if run.lattice.logs:
+        plain = Fact(("total", "exp"), "P(O)", math.exp(score), apply("exp", total.term()))
+    else:
+        logged = Fact(("total", "ln"), "ln P(O)", score, apply("ln", total.term()))
+    both = [
+        Sum(("likelihood",), plain, step, {}, picture),
+        Sum(("log_likelihood",), logged, step, marking.other_bases(score), asked=False),
+    ]
+    yield from reversed(both) if run.lattice.logs else both
 
 
 def task(problem: Problem, run: Run) -> Task:
@@ -216,7 +224,7 @@ HOMEWORK = Homework(
     questions,
     generate,
     task,
-    slips=("sum-for-max", "transposed", "emission-forgotten", "greedy", *BASES),
+    slips=("sum-for-max", "transposed", "emission-forgotten", "greedy", *marking.BASES),
     conventions=CONVENTIONS,
     dividers={"path": divide_path},
     unbroken=("path",),

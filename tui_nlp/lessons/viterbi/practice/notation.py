@@ -18,12 +18,19 @@ NOTHING = "–"
 BEGINNINGS = (NOTHING, "0", "start", "<s>", "*", "∅")  # what ψ holds at the first position
 BEST_PARTS: dict[str, Shape] = {
     "viterbi": "table",
+    "log_viterbi": "table",
     "backpointers": "table",
     "path": "list",
     "path_probability": "whole",
     "log_probability": "whole",
 }
-SUM_PARTS: dict[str, Shape] = {"forward": "table", "likelihood": "whole", "backward": "table", "posteriors": "table"}
+SUM_PARTS: dict[str, Shape] = {
+    "forward": "table",
+    "likelihood": "whole",
+    "log_likelihood": "whole",
+    "backward": "table",
+    "posteriors": "table",
+}
 
 
 def read_state(states: Sequence[str], raw: object) -> str:
@@ -34,7 +41,7 @@ def read_state(states: Sequence[str], raw: object) -> str:
 
 def divide_path(typed: str) -> list[str]:
     """States with spaces, commas or arrows between them."""
-    return [state for state in re.split(r"-+>|=>|[→\s,，、;；\[\]]", typed) if state]
+    return [state for state in re.split(r"-+>|=>|\s[-–—]\s|[→\s,，、;；\[\]]", typed) if state]
 
 
 def _in_scale(logs: bool, problem: Problem, answer: Mapping[str, Any]) -> Restated:
@@ -63,6 +70,17 @@ def _from_second_step(problem: Problem, answer: Mapping[str, Any]) -> Restated:
     return problem, {**answer, "backpointers": rows[1:]}
 
 
+def _run_together(problem: Problem, answer: Mapping[str, Any]) -> Restated:
+    """A path written as HOT-COLD-HOT or HCH. A state's own name may hold a dash, as B-PER does."""
+    if len(answer.get("path", ())) != 1:
+        return None
+    typed, names = str(answer["path"][0]), sorted(problem.value("states"), key=len, reverse=True)
+    whole = [rf"{re.escape(name)}(?![^-–—])" for name in names]
+    path = re.findall("|".join([*whole, "[^-–—]+"]), typed, re.IGNORECASE)
+    path = list(typed) if len(path) == 1 else path
+    return (problem, {**answer, "path": path}) if len(path) > 1 else None
+
+
 def _renamed(alias: Callable[[int, str], object], problem: Problem, answer: Mapping[str, Any]) -> Restated:
     """States that go by an alias, made from their number and name. It must tell them all apart."""
     states = problem.value("states")
@@ -82,6 +100,7 @@ CONVENTIONS = {
     "probabilities": Convention(partial(_in_scale, False), accepted=True),
     "first-step": Convention(_from_second_step, accepted=True),
     "row-per-state": Convention(_turned, accepted=True),
+    "run-together": Convention(_run_together, accepted=True),
     "initials": Convention(partial(_renamed, lambda _, state: state[0]), accepted=True),
     "states-from-1": Convention(partial(_renamed, lambda number, _: number + 1), accepted=True),
     "states-from-0": Convention(partial(_renamed, lambda number, _: number), accepted=True),
