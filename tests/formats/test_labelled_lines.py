@@ -89,3 +89,17 @@ def test_the_sms_file_keeps_its_quotes():
     path = data_file("classify/sms-spam.tsv")
     lines = [line.split("\t", 1) for line in path.read_text("utf-8").removesuffix("\n").split("\n")]
     assert pairs(read_labelled(Data.from_file(path))) == [(label, text.strip()) for label, text in lines]
+
+
+@pytest.mark.parametrize("totals", ["Total,4", "Total,", "TOTAL: 4 rows", ",Grand total,2.5", "合计,4条"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_row_of_totals_is_no_example_but_is_written_back(totals, order):
+    examples = [("1", "great fun"), ("0", "too long"), ("1", "very warm"), ("0", "a dull plot")]
+    found = read("".join(",".join(row[::order]) + "\n" for row in examples) + totals)
+    assert (pairs(found), len(found.remarks)) == (examples, 1)
+    assert write_labelled(found, "0000").splitlines()[-1] == totals.rstrip(",")
+
+
+def test_the_word_total_can_be_a_text_or_a_label():
+    assert pairs(read("great fun,1\ntoo long,0\nso warm,1\ntotal,0"))[-1] == ("0", "total")
+    assert pairs(read("total,all 12 of them\ndate,on May 5\ndate,next week\ntotal,12"))[-1] == ("total", "12")

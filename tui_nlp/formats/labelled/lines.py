@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from tui_nlp.formats.labelled.rows import LONGEST_LABEL, Rows, rows_of, separato
 from tui_nlp.language import Text
 
 NO_HINTS = Hints()
+TOTAL = re.compile(r"((grand |sub)?totals?|sum|count|合计|总计|总数|小计|共计)[\s:：]*", re.IGNORECASE)
+AMOUNT = re.compile(r"[-+\d.,\s%]*(rows?|lines?|examples?|texts?|条|行)?", re.IGNORECASE)
 
 
 class Labelled(NamedTuple):
@@ -36,6 +39,7 @@ def read_labelled(data: Data, hints: Hints = NO_HINTS, known: Sequence[str] = ()
     rows = rows_of(text, separator_of(text))
     if not rows.cells:
         raise InputError(say("empty", file=data.name))
+    whole, rows = rows, _without_totals(rows)
     columns = columns_of(rows, data.name, hints, spellings)
     if columns.label is None and not known:
         raise InputError(say("no_labels", file=data.name))
@@ -47,7 +51,22 @@ def read_labelled(data: Data, hints: Hints = NO_HINTS, known: Sequence[str] = ()
         raise InputError(say("empty", file=data.name))
     if columns.first and not columns.header:
         found.remarks.append(say("title", file=data.name, line=found.lines[0]))
+    if len(rows.lines) < len(whole.lines) and columns.label is not None:
+        found.remarks.append(say("totals", file=data.name, line=whole.lines[-1]))
+        found = found._replace(rows=whole)
     return found._replace(labels=_respelled(found, data.name, spellings))
+
+
+def _without_totals(rows: Rows) -> Rows:
+    """A last row such as “Total, 120” is no example, unless other rows begin as it does."""
+    *body, last = rows.cells
+    line = " ".join(last).strip()
+    word = TOTAL.match(line)
+    if not (body and word and AMOUNT.fullmatch(line, word.end())):
+        return rows
+    is_example = any(row[0].strip().casefold() == last[0].strip().casefold() != "" for row in body)
+    is_example |= len(last) == 2 and last[0].islower() and any(row[-1] == last[-1] for row in body)  # a text: total,0
+    return rows if is_example else rows._replace(cells=body, lines=rows.lines[:-1])
 
 
 def _gather(rows: Rows, columns: Columns, name: str) -> Labelled:

@@ -76,7 +76,7 @@ class Corpus:
         self.labels: Ints = np.array([numbers[label] for label in self.source.labels])
 
     def remarks(self) -> list[Text]:
-        """A label that occurs once among labels that recur is often a slip, or a row of totals."""
+        """A label that occurs once among labels that recur is often a slip."""
         counts = np.bincount(self.labels)
         lone = np.flatnonzero(counts[self.labels] == 1).tolist() if (counts > 1).sum() > 1 else []
         found = [say("remark.lone", line=self.source.lines[at], label=self.source.labels[at]) for at in lone[:1]]
