@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import importlib
+import io
+import os
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,6 +16,9 @@ from tui_nlp.cli.lesson import Wishes, lesson_command, output_options, show
 from tui_nlp.cli.terminal import Reader, current_look, emit, look_options, on_terminal, warn
 from tui_nlp.drawing.text import visible, width_of
 from tui_nlp.errors import InputError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # Commands with a module of their own in this package, which holds a `command` and is imported only when it is used.
 LAZY_COMMANDS: tuple[str, ...] = (
@@ -31,11 +36,23 @@ class Commands(click.Group):
         return [*(card.name for card in lessons.course()), *self.commands, *LAZY_COMMANDS]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in LAZY_COMMANDS:
-            return importlib.import_module(f"tui_nlp.cli.{cmd_name}").command
-        if cmd_name in self.commands or (ctx.resilient_parsing and cmd_name not in lessons.names()):
-            return self.commands.get(cmd_name)
-        return lesson_command(lessons.find_lesson(cmd_name))
+        if not ctx.resilient_parsing:
+            return self._command(cmd_name)
+        from tui_nlp.cli.completion import with_offers
+
+        return with_offers(self._command(cmd_name)) if cmd_name in self.list_commands(ctx) else None
+
+    def _command(self, name: str) -> click.Command:
+        if name in LAZY_COMMANDS:
+            return importlib.import_module(f"tui_nlp.cli.{name}").command
+        return self.commands.get(name) or lesson_command(lessons.find_lesson(name))
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        from tui_nlp.cli.completion import described, lesson_names
+
+        fixed = {name: self._command(name).get_short_help_str() for name in (*self.commands, *LAZY_COMMANDS)}
+        options = click.Command.shell_complete(self, ctx, incomplete)
+        return [*lesson_names(incomplete), *described(fixed, incomplete), *options]
 
 
 @look_options
@@ -89,8 +106,14 @@ def open_file(file: Path, encoding: str | None, notes: bool, **wishes: Any) -> N
 def run() -> None:
     """Exit with 0 for success and 2 for bad input or usage, which get a line or two and no traceback."""
     reader = Reader()
+    if "_TUI_NLP_COMPLETE" in os.environ:
+        importlib.import_module("tui_nlp.cli.completion")  # it registers its own reader of bash's words
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # for --help, whose symbols a Windows code page lacks
+    # On Windows click expands * ~ $ and % in the shell's place, which suits file names but not a pattern or a text.
+    wildcards = "check" in sys.argv[1:2]
     try:
-        sys.exit(cli.main(prog_name="tui-nlp", obj=reader, standalone_mode=False))
+        sys.exit(cli.main(prog_name="tui-nlp", obj=reader, standalone_mode=False, windows_expand_args=wildcards))
     except InputError as error:
         warn(error.message, reader.look)
     except click.ClickException as error:
