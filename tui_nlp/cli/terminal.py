@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import errno
+import locale
 import os
 import sys
 import time
@@ -23,8 +25,9 @@ class Reader:
     """`--lang`, `--ascii` and `--theme` as given so far, before or after the command's name."""
 
     def __init__(self) -> None:
-        locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
-        self.look = Look("zh" if locale.lower().startswith("zh") else "en")
+        named = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), None)
+        name = named or locale.setlocale(locale.LC_CTYPE)  # Windows sets no variable: "Chinese (Simplified)_China.936"
+        self.look = Look("zh" if name.lower().startswith(("zh", "chinese")) else "en")
         self.dark = not os.environ.get("COLORFGBG", "").endswith((";7", ";15"))  # a terminal's word for light paper
 
 
@@ -66,7 +69,8 @@ def emit(pieces: Iterable[str]) -> None:
         sys.stdout.buffer.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains once more as it exits
-        if not isinstance(error, BrokenPipeError):  # a reader such as `head` may stop when it has had enough
+        closed = isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL)
+        if not closed:  # a reader such as `head` may stop when it has had enough
             raise InputError(say("stdout_failed", reason=error.strerror)) from None
 
 
