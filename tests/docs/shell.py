@@ -122,4 +122,11 @@ def _pip(arguments):
     assert all(f"\n{extra} = [" in (ROOT / "pyproject.toml").read_text("utf-8") for extra in extras)
 
 
-OTHER_PROGRAMS = {"make": _make, "xelatex": _xelatex, "ssh": _ssh, "pip": _pip}
+def _pytest(arguments):
+    """The suite runs the test itself."""
+    for path, _, name in (word.partition("::") for word in arguments if word.startswith("tests")):
+        assert (ROOT / path).exists(), path
+        assert not name or f"def {name}(" in (ROOT / path).read_text("utf-8"), name
+
+
+OTHER_PROGRAMS = {"make": _make, "pytest": _pytest, "xelatex": _xelatex, "ssh": _ssh, "pip": _pip}
