@@ -29,7 +29,7 @@ from tui_nlp.steps.views import views_of
 PACKAGE = Path(tui_nlp.__file__).parent
 CASES = [(card.name, name) for card in lessons.course() for name in (*card.examples, *card.experiments)]
 PICTURE, CAPTION_ROWS = (78, 14), 5  # what an 80×24 screen leaves for each
-RESERVED_KEYS = set("lhgG:+-exwfucCpisoLqbyT? 123456789")
+RESERVED_KEYS = set("lhgG:+-exwfucCpisoLqbyTADF? 123456789")
 
 every_case = pytest.mark.parametrize(  # one process takes all of a lesson, so that it trains each example once
     "case", [pytest.param(case, id="/".join(case), marks=pytest.mark.xdist_group(case[0])) for case in CASES]

@@ -18,11 +18,11 @@ LONG = " ".join(f"On day {n} the {n * n} cats of 北京 slept, and nobody minded
 TOLERANCE = 1e-3
 
 
-def theirs(kind, folder, ids, **more):
+def theirs(kind, folder, ids, precision="float32", **more):
     import torch
     import transformers
 
-    model = getattr(transformers, kind).from_pretrained(folder, attn_implementation="eager").eval()
+    model = getattr(transformers, kind).from_pretrained(folder, attn_implementation="eager", dtype=precision).eval()
     with torch.no_grad():
         tensors = {name: torch.tensor([value.tolist()]) for name, value in {"input_ids": ids, **more}.items()}
         return model(**tensors, output_attentions=True)
@@ -42,17 +42,34 @@ def test_token_ids_equal_those_of_tokenizers(real_model, name, corpus):
     assert pretrained.load(folder).tokenizer.encode(text).tolist() == wanted
 
 
+def gpt2_gaps(model, ids, wanted):
+    gaps = []
+    for block, attention in zip(gpt.read(model, ids), wanted.attentions, strict=True):
+        gaps.append(gap(block.attention.weights, attention))
+    return max(gaps), gap(gpt.next_scores(model, block.output), wanted.logits)
+
+
 @pytest.mark.parametrize("name", GPTS)
-def test_gpt2_equals_transformers_up_to_its_whole_context(real_model, name, record_property):
+def test_gpt2_equals_transformers(real_model, name, record_property):
     model = pretrained.load(real_model(name))
     for text in (*SENTENCES, LONG):
-        ids = model.tokenizer.encode(text)[: model.config.positions]
-        wanted, gaps = theirs("GPT2LMHeadModel", real_model(name), ids), []
-        for block, attention in zip(gpt.read(model, ids), wanted.attentions, strict=True):
-            gaps.append(gap(block.attention.weights, attention))
-        worst = max(gaps), gap(gpt.next_scores(model, block.output), wanted.logits)
+        ids = model.tokenizer.encode(text)[:256]
+        worst = gpt2_gaps(model, ids, theirs("GPT2LMHeadModel", real_model(name), ids))
         record_property(f"{len(ids)} tokens", worst)
         assert max(worst) < TOLERANCE
+
+
+@pytest.mark.parametrize("name", GPTS)
+def test_gpt2_rounds_no_worse_than_transformers_over_its_whole_context(real_model, name, record_property):
+    """gpt2's logits pass 300 there, and 32-bit rounding takes transformers itself 0.002 from its 64-bit answer."""
+    model = pretrained.load(real_model(name))
+    ids = model.tokenizer.encode(LONG)[: model.config.positions]
+    exact = theirs("GPT2LMHeadModel", real_model(name), ids, "float64")
+    rounding = (theirs("GPT2LMHeadModel", real_model(name), ids).logits - exact.logits).abs().max().item()
+    attention, logits = gpt2_gaps(model, ids, exact)
+    record_property(f"{len(ids)} tokens", (attention, logits, rounding))
+    assert attention < TOLERANCE
+    assert logits < rounding + TOLERANCE
 
 
 @pytest.mark.parametrize("name", BERTS)

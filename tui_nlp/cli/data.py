@@ -34,9 +34,8 @@ def list_downloads(as_json: bool) -> None:
 
         emit([dumps([d._asdict() | {"fetched": downloads.is_fetched(d.name)} for d in catalogue], look), "\n"])
         return
-    emit(
-        "\n".join(_description(download)) + "\n\n" for download in (*catalogue, *map(hub.known_offer, pretrained.KNOWN))
-    )
+    everything: list[Download | hub.Offer] = [*catalogue, *map(hub.known_offer, pretrained.KNOWN)]
+    emit("\n".join(_description(download)) + "\n\n" for download in everything)
     emit([look.say(say("hint", folder=str(downloads.folder()))), "\n"])
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -36,6 +37,7 @@ class Offer(NamedTuple):
         """The model's folder, downloaded unless the cache holds it whole. Whatever `watch` raises cancels this."""
         need_extra()
         if not self.is_fetched():
+            _size(self.name, CONFIG)  # with no network this fails at once, where a download tries for 20 seconds
             done = 0
             for file in self.files:
                 done += _download(self.name, file, watch, done, self.size).stat().st_size
@@ -76,38 +78,48 @@ def offer(name: str) -> Offer:
         return known_offer(name)
     if found := cached(name):
         return Offer(name, say("about.other"), sum(found.stamp[::2]), [say("own_licence")])
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url
-    from huggingface_hub.errors import EntryNotFoundError
-
     from tui_nlp.formats.pretrained.architectures import read_config
 
+    wanted = (CONFIG, WEIGHTS, *(file for files in TOKENIZERS for file in files))
+    sizes = {file: size for file in wanted if (size := _size(name, file))}
     read_config(_download(name, CONFIG), name)
-    sizes = {CONFIG: 0}
-    with _explained(name):
-        for file in (WEIGHTS, *(file for files in TOKENIZERS for file in files)):
-            with contextlib.suppress(EntryNotFoundError):
-                sizes[file] = get_hf_file_metadata(hf_hub_url(name, file), timeout=PATIENCE).size or 0
     files = sorted(needed(set(sizes), name), key=sizes.__getitem__)
     return Offer(name, say("about.other"), sum(map(sizes.__getitem__, files)), [say("own_licence")], tuple(files))
+
+
+def _size(name: str, file: str) -> int | None:
+    """None if the model has no such file. One with no configuration is no model."""
+    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
+
+    with _explained(name):
+        try:
+            return get_hf_file_metadata(hf_hub_url(repository_of(name), file), timeout=PATIENCE).size
+        except errors.HfHubHTTPError as error:
+            if file == CONFIG or error.response.status_code not in (403, 404):  # mirrors answer with either
+                raise
+            return None
 
 
 def _download(
     name: str, file: str, watch: Callable[[int, int], None] | None = None, before: int = 0, total: int = 0
 ) -> Path:
     from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
+    from huggingface_hub.utils.tqdm import tqdm
 
-    class Watched(tqdm):  # type: ignore[misc]
-        """Takes the place of the hub's progress bar, and draws nothing."""
+    furthest = 0
 
-        def __init__(self, *_: Any, initial: int = 0, **__: Any) -> None:
-            super().__init__(disable=True)
-            self.received = before + initial
+    class Watched(tqdm):
+        """Takes the place of the hub's progress bars, of which a file may have two, and draws nothing."""
+
+        def __init__(self, **given: Any) -> None:
+            super().__init__(**given | {"disable": True})  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> None:
-            self.received += int(n or 0)
+            nonlocal furthest
+            self.n += int(n or 0)
+            furthest = max(furthest, self.n)
             if watch:
-                watch(min(self.received, total), total)
+                watch(min(before + furthest, total), total)
 
     with _explained(name):
         return Path(hf_hub_download(repository_of(name), file, etag_timeout=PATIENCE, tqdm_class=Watched))
@@ -116,9 +128,9 @@ def _download(
 @contextlib.contextmanager
 def _explained(name: str) -> Iterator[None]:
     """Turn the hub's failures into messages, and keep its log off the screen."""
-    from huggingface_hub import errors, logging
+    from huggingface_hub import errors
 
-    logging.set_verbosity(logging.CRITICAL)
+    logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
     try:
         yield
     except InputError:
