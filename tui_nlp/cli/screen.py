@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 import os
+import signal
 import sys
+import threading
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -18,6 +20,8 @@ from tui_nlp.steps.run import Run
 
 if TYPE_CHECKING:
     from tui_nlp.screens.desk import Desk
+
+LAST_SECONDS = 3
 
 
 def open_screen(problem: Problem | None = None, run: Run | None = None) -> None:
@@ -56,13 +60,36 @@ def run_app(start: Callable[[Desk], object]) -> None:
     from tui_nlp.screens.app import NlpApp
 
     reader = current_reader()
-    app = NlpApp(reader.look, reader.dark, start)
+
+    def begin(desk: Desk) -> None:
+        _leave_on_signals(app.leave)
+        start(desk)
+
+    app = NlpApp(reader.look, reader.dark, begin)
     progress = app.desk.progress = Progress.of_user()
     app.run()
     progress.save()
     if progress.trouble:
         warn(progress.trouble, app.desk.look)
     sys.exit(app.return_code)
+
+
+def _leave_on_signals(leave: Callable[[int], object]) -> None:
+    """Being killed gives the terminal back and saves progress, as quitting does."""
+    import asyncio
+
+    loop = asyncio.get_running_loop()
+
+    def handle(number: int, _: object) -> None:
+        deadline = threading.Timer(LAST_SECONDS, os._exit, [128 + number])  # the terminal may be gone already
+        deadline.daemon = True
+        deadline.start()
+        if not loop.is_closed():
+            loop.call_soon_threadsafe(leave, 128 + number)
+
+    for number in signal.Signals:
+        if number.name in ("SIGINT", "SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, handle)
 
 
 def take_keyboard() -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import math
 import os
+import traceback
 from collections.abc import Callable, Mapping
 from functools import cache
 from types import MappingProxyType
@@ -12,6 +13,7 @@ from typing import Protocol
 
 from rich.segment import Segment
 from rich.style import Style
+from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.geometry import Offset, Region
@@ -23,9 +25,11 @@ from tui_nlp.drawing.ansi import paint
 from tui_nlp.drawing.canvas import Canvas
 from tui_nlp.drawing.palette import palette
 from tui_nlp.drawing.text import Look
+from tui_nlp.screens import say
 from tui_nlp.screens.desk import Desk
 from tui_nlp.screens.pacing import QUESTION, SLOW_LINE, Pacer
 
+CRASHED = 70  # the exit status for a fault of our own
 BYTES_A_CELL = 3  # about what Textual sends when it paints the whole screen
 DEPTHS = {"truecolor": "truecolor", "256": "256", "standard": "16", "windows": "16"}  # from Rich's names
 
@@ -146,9 +150,13 @@ class NlpApp(App[None], inherit_bindings=False, inherit_css=False):
     def copy(self, text: str) -> None:
         self.copy_to_clipboard(text)
 
-    def leave(self) -> None:
+    def _fatal_error(self) -> None:
+        """Textual would print every variable, and a lecturer's notes or a class's code may be among them."""
+        self.exit(return_code=CRASHED, message=Text(f"{traceback.format_exc()}\n{self.desk.look.say(say('crashed'))}"))
+
+    def leave(self, status: int = 0) -> None:
         async def leave_cleanly() -> None:
             await self.pacer.settled()
-            self.exit()
+            self.exit(return_code=status)
 
         self._leaving = self._leaving or asyncio.create_task(leave_cleanly())
