@@ -3,13 +3,17 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint benchmarks
+.PHONY: run test test-pretrained lint benchmarks
 
 run: $(VENV)/has-run
 	@$(BIN)/python -m tui_nlp $(ARGS)
 
 test: $(VENV)/has-test
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadgroup -q $(ARGS)
+
+# Downloads 2 GB of models.
+test-pretrained: $(VENV)/has-test $(VENV)/has-pretrained
+	$(BIN)/python -m pytest -m pretrained -q $(ARGS)
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .

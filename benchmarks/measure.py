@@ -36,11 +36,11 @@ class Usage(NamedTuple):
     output: str
 
 
-def whole_command(*command: object) -> Usage:
-    """Run a program with an empty model cache."""
-    with tempfile.TemporaryDirectory() as cache:
+def whole_command(*command: object, cache: str = "") -> Usage:
+    """Run a program, by default with an empty model cache."""
+    with tempfile.TemporaryDirectory() as empty:
         started = time.perf_counter()
-        environment = {**os.environ, "XDG_CACHE_HOME": cache}
+        environment = {**os.environ, "XDG_CACHE_HOME": cache or empty}
         process = subprocess.Popen(
             list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
         )

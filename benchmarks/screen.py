@@ -34,12 +34,13 @@ LAUNCHES = 5
 class Session:
     """A program on an 80×24 terminal, with an empty home."""
 
-    def __init__(self, *command: object) -> None:
+    def __init__(self, *command: object, cache: str = "") -> None:
         self.home = tempfile.TemporaryDirectory()
         self.fd, child = os.openpty()
         fcntl.ioctl(child, termios.TIOCSWINSZ, struct.pack("HHHH", 24, 80, 0, 0))
         environment = {f"XDG_{name}_HOME": self.home.name for name in ("CACHE", "DATA", "STATE")}
         environment |= {"TERM": "xterm-256color", "COLORTERM": "truecolor", "LC_ALL": "C.UTF-8"}
+        environment["XDG_CACHE_HOME"] = cache or self.home.name
         started, output = time.perf_counter(), b""
         self.process = subprocess.Popen(
             list(map(str, command)), stdin=child, stdout=child, stderr=child, env=os.environ | environment
