@@ -33,7 +33,9 @@ def ours(lesson: str, texts: list[str], labels: np.ndarray, unseen: list[str]) -
     if lesson == "naive-bayes":
         model = naive_bayes.estimate(naive_bayes.count(documents, labels))
         return naive_bayes.best(naive_bayes.log_joint(model, tested))
-    weights = logistic.train(documents, labels, logistic.Descent(logistic.safe_rate(documents, 64)), batch_size=64)
+    batch_size, epochs = logistic.usual_schedule(documents.size)
+    descent = logistic.Descent(logistic.safe_rate(documents, batch_size, labels.max() + 1))
+    weights = logistic.train(documents, labels, descent, epochs, batch_size)
     return logistic.decide(logistic.score(weights, tested))
 
 

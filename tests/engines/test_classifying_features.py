@@ -4,7 +4,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from tui_nlp.engines.classifying.features import Recipe, dot, extract, is_spaced, restrict
+from tui_nlp.engines.classifying.features import Recipe, commonest, dot, extract, is_spaced, restrict
 
 
 def features(text, **recipe):
@@ -63,3 +63,21 @@ def test_unknown_features_are_dropped_from_a_product():
 def test_spaces_between_chinese_words_are_noticed():
     assert is_spaced(["这 部 电影 很 好看"])
     assert not is_spaced(["这部电影很好看 下次还来", "好看，推荐"])
+
+
+def test_a_stop_list_and_a_lexicon_alone():
+    texts = ["The plot is not the best", "the the end is dull"]
+    assert commonest(extract(texts), 2) == ["the", "is"]
+    stopped = extract(texts, Recipe(negation=True, stop=("THE", "is")))
+    assert stopped.names() == ["plot", "not", "NOT_best", "end", "dull"]
+    recipe = Recipe(negation=True, positive=("best",), negative=("dull",), lexicon_only=True)
+    alone = extract(texts, recipe)
+    assert (alone.names(), alone.owners.tolist()) == (["NOT_LEX+", "LEX-"], [0, 1])
+
+
+def test_phrases_and_signs_follow_their_texts_own_words():
+    texts = ["WIN £5 Act  now", "react now, OK", "see https://www.example.org", "点击 领取 50元"]
+    found = extract(texts, Recipe(phrases=("act now", "点击领取", "absent"), signs=True))
+    added = [[name for name in found.span(at, at + 1).names() if name[0].isupper()] for at in range(4)]
+    assert added == [["PHRASE_act_now", "ALL_CAPS", "MONEY"], [], ["LINK"], ["PHRASE_点击领取", "MONEY"]]
+    assert "PHRASE_absent" not in found.vocabulary

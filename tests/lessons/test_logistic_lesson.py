@@ -1,4 +1,6 @@
 import math
+import random
+from statistics import NormalDist
 
 import pytest
 
@@ -7,7 +9,9 @@ from tests.support import command, data_file, finished_run, problem_of, result_o
 from tui_nlp.drawing.text import Look
 from tui_nlp.errors import InputError
 from tui_nlp.export.document import Document, export
+from tui_nlp.export.text import step_lines
 from tui_nlp.practice.marking import Verdict, mark_work
+from tui_nlp.steps.formula import evaluate
 from tui_nlp.steps.views import views_of
 
 TOPICS = ["sport\tthe team won", "money\tthe bank fell", "food\ta hot soup", "sport\ta late goal", "food\tsweet tea"]
@@ -41,6 +45,35 @@ def test_experiments_show_what_they_promise():
         assert after[measure] > 10 * before[measure]
         assert (before["diverged"], after["diverged"]) == (False, name == "diverging")
     assert math.log(2) <= result(example="xor")["loss"] < 0.75
+    crossed = result(example="crossed")
+    assert crossed["weights"][2] < -5
+    assert crossed["loss"] < math.log(2) / 2
+
+
+def test_the_first_example_keeps_its_whole_loop_in_view_and_crosses_the_boundary():
+    run = finished_run("logistic")
+    shown = ["\n".join(step_lines(run.step(index), Look())) for index in range(len(run))]
+    assert all(part in text for text in shown for part in ("positive words", "∂L/∂w", "ŷ = σ(z)", "boundary"))
+    assert ("x✗" in shown[7], "x✓" in shown[8], "[0.94][-0.71][-0.35]" in shown[8]) == (True, True, True)
+
+
+@pytest.mark.parametrize(("penalty", "density"), [("l2", NormalDist(0, 2**0.5).pdf(1.5)), ("l1", math.exp(-0.75) / 4)])
+def test_a_penalty_is_the_negative_log_of_a_prior(penalty, density):
+    run = finished_run("logistic", example="prior", penalty=penalty)
+    fact = run.step(run.moments.index("prior")).formula
+    assert evaluate(fact.expression) == pytest.approx(fact.value) == {"l2": 0.5625, "l1": 0.75}[penalty]
+    assert run.explain(("density", 0, 0)).value == pytest.approx(density)
+
+
+def test_the_defaults_learn_many_classes_from_texts_full_of_common_words():
+    chance = random.Random(0)
+
+    def lines(count):
+        labels = [chance.randrange(20) for _ in range(count)]
+        common = [" ".join(chance.choices(["the", "of", "and", "to"], k=20)) for _ in labels]
+        return [f"c{y}\tw{y}x{chance.randrange(4)} {words}" for y, words in zip(labels, common, strict=True)]
+
+    assert result(training=lines(600), test=lines(100))["accuracy"] > 0.95
 
 
 def test_the_boundary_is_drawn_where_the_score_is_zero():
@@ -82,6 +115,8 @@ def test_chinese_and_softmax_over_texts():
         {"x": [1e6], "weights": [-1e6], "y": 1, "penalty": "l1"},
         {"points": [[1, 1, 0], [1, 1, 2]], "epochs": 1},
         {"points": [[1, 0], [2, 1]], "epochs": 1},
+        {"x": list(range(12)), "weights": [[row] * 12 for row in range(5)], "y": 4, "penalty": "l2", "strength": 1e4},
+        {"x": list(range(12))},
     ],
 )
 def test_extreme_input_can_be_stepped(options):
@@ -126,7 +161,8 @@ def test_a_slip_is_named_and_what_follows_from_it_is_credited():
 
 
 def test_on_the_boundary_either_label_is_right():
-    assert [mark_work(problem_of("logistic", answer={"label": label})).first_error for label in (0, 1)] == [None, None]
+    problems = [problem_of("logistic", example="one-step", answer={"label": label}) for label in (0, 1)]
+    assert [mark_work(problem).first_error for problem in problems] == [None, None]
 
 
 async def test_enter_magnifies_a_step_of_a_forked_training():
@@ -141,11 +177,11 @@ async def test_the_browser_opens_a_wrong_text_at_its_dot_product():
     seat = Seat("logistic", example="test-set")
     await seat.sees("worst first")
     await seat.press("enter")
-    assert "[(bias)]" in await seat.sees("w · x + b")
+    assert "The bias is added" in await seat.sees("w × x")
 
 
 def test_in_a_real_terminal():
     with Pty("logistic") as terminal:
         terminal.sees("positive words")
         terminal.press("G")
-        assert "0.6682" in terminal.sees("after the update")
+        assert "0.7402" in terminal.sees("now its label is right")

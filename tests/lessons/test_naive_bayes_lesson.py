@@ -10,6 +10,7 @@ from tui_nlp.drawing.text import Look
 from tui_nlp.engines.classifying.features import Recipe, extract
 from tui_nlp.errors import InputError
 from tui_nlp.export.document import Document, export
+from tui_nlp.formats.model_file import Stored, model_bytes
 from tui_nlp.language import render
 from tui_nlp.practice.marking import Verdict, mark_work
 
@@ -170,3 +171,26 @@ def test_in_a_real_terminal():
         terminal.sees("training texts")
         terminal.press("G")
         assert "65.1%" in terminal.sees("The label is")
+
+
+def test_phrases_and_signs_catch_spam_that_its_words_let_through():
+    runs = [finished_run("naive-bayes", example="spam", **plain) for plain in ({}, {"signs": False, "phrases": []})]
+    assert [run.result()["label"] for run in runs] == ["spam", "ham"]
+
+
+def test_a_saved_model_keeps_its_stop_list_and_phrases(tmp_path):
+    run = finished_run("naive-bayes", example="spam", stop_commonest=1, phrases="act now，click here")
+    (tmp_path / "model").write_bytes(run.saved())
+    again = finished_run("naive-bayes", load=str(tmp_path / "model"), text=run.weighing.text).result()
+    assert again == run.result()
+    assert ("PHRASE_act_now" in again["words"], "act" in again["words"] + again["ignored"]) == (True, False)
+
+
+def test_a_model_of_the_first_version_loads(tmp_path):
+    header = {"classes": ["a", "b"], "vocabulary": ["x", "y"], "characters": 0, "positive": [], "negative": []}
+    header |= {"binary": False, "negation": False, "spaced": False}
+    arrays = {"texts": np.array([1, 1]), "features": np.array([[3, 0], [0, 1]]), "alpha": np.array(1.0)}
+    (tmp_path / "model").write_bytes(model_bytes(Stored("naive-bayes", 1, header, arrays)))
+    assert finished_run("naive-bayes", load=str(tmp_path / "model"), text="x").result()["joint"] == pytest.approx(
+        [0.4, 1 / 6]
+    )

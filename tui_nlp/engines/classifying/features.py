@@ -1,14 +1,14 @@
 """Texts as bags of features: words or character n-grams, with NOT_ marks, lexicon features and binary counts.
 
-Left out: stemming, stop words, word n-grams and tf-idf weights.
+A stop list takes features away; phrases and signs of spam add some. Left out: stemming, word n-grams and tf-idf.
 """
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import chain, count, repeat
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, compress, count, repeat
 from typing import NamedTuple, TypeAlias
 from unicodedata import normalize
 
@@ -22,6 +22,11 @@ HAN = "\u3400-\u9fff\U00020000-\U000323af"
 WORD = r"{letter}+(?:'{letter}+|[\u0300-\u036f\u0900-\u0963]+{letter}*)*"  # accents and vowel signs stay in it
 NEGATOR = re.compile(r"not|no|never|cannot|.*n't|不|没|没有|别|未|不是|不太|从不")
 POSITIVE, NEGATIVE, NEGATED = "LEX+", "LEX-", "NOT_"
+SIGNS = {  # what the words of a text no longer show once they are lower-cased and cut up
+    "ALL_CAPS": re.compile(r"\b[A-Z]{3,}\b"),
+    "MONEY": re.compile(r"[$£€¥￥]\s?\d|\d\s?[$£€元]"),
+    "LINK": re.compile(r"https?://|(?<![/\w])www\.", re.IGNORECASE),
+}
 END = "END"  # closes a text or a chunk; being in capitals, it is in no lower-cased text
 
 
@@ -34,6 +39,10 @@ class Recipe(NamedTuple):
     positive: tuple[str, ...] = ()  # a lexicon: each of these words also counts as LEX+
     negative: tuple[str, ...] = ()
     spaced: bool = False  # Chinese has spaces between its words; otherwise each character is a word
+    stop: tuple[str, ...] = ()  # features to leave out
+    lexicon_only: bool = False  # keep LEX+ and LEX-, and no words
+    phrases: tuple[str, ...] = ()  # each is a feature of its own, beside its words
+    signs: bool = False  # add the features of SIGNS
 
 
 class Documents(NamedTuple):
@@ -68,12 +77,18 @@ def extract(texts: Iterable[str], recipe: Recipe = PLAIN) -> Documents:
     """The features of every text. What stands between two spaces is cut up once, however often it occurs."""
     if recipe.characters < 0 or (recipe.characters and (recipe.negation or recipe.positive or recipe.negative)):
         raise ValueError("character n-grams need a positive n, and go with neither negation nor a lexicon")
+    texts = list(texts)
     chunks, occurrences, text_starts = _number(f"{text.lower()} {END}".split() for text in texts)
     vocabulary, pieces, chunk_starts = _number([_cut(chunks, recipe)])
     places, source = _gather(chunk_starts, occurrences)
     owners = np.repeat(np.arange(len(text_starts) - 1), np.diff(text_starts))[source]
     documents = Documents(vocabulary, pieces[places], owners, len(text_starts) - 1)
     documents = mark_negation(documents) if recipe.negation else documents
+    if recipe.stop or recipe.lexicon_only:
+        documents = without_stop_words(documents, recipe)
+    patterns = {"_".join(["PHRASE", *phrase.lower().split()]): _phrase(phrase) for phrase in recipe.phrases}
+    if patterns := patterns | (SIGNS if recipe.signs else {}):
+        documents = add_matches(documents, texts, patterns)
     return once_each(documents) if recipe.binary else documents
 
 
@@ -125,6 +140,40 @@ def mark_negation(documents: Documents) -> Documents:
     used, features = np.unique(features + len(words) * negated, return_inverse=True)
     names = [NEGATED * (number >= len(words)) + words[number % len(words)] for number in used.tolist()]
     return documents._replace(vocabulary=names, features=features)
+
+
+def without_stop_words(documents: Documents, recipe: Recipe) -> Documents:
+    """With `lexicon_only`, every word is a stop word. One that is marked NOT_ goes too."""
+    stop, words = {word.lower() for word in recipe.stop}, (name.removeprefix(NEGATED) for name in documents.vocabulary)
+    kept = (word in (POSITIVE, NEGATIVE) or not (recipe.lexicon_only or word in stop) for word in words)
+    return restrict(documents, list(compress(documents.vocabulary, kept)))
+
+
+def commonest(documents: Documents, how_many: int) -> list[str]:
+    """A stop list: the most frequent features, and of tied ones those met first."""
+    order = np.argsort(-np.bincount(documents.features), kind="stable")
+    return [documents.vocabulary[feature] for feature in order[:how_many].tolist()]
+
+
+def _phrase(phrase: str) -> re.Pattern[str]:
+    """Its words in order, in any letter case, and not as parts of longer ones. Spaces in Chinese do not matter."""
+    pieces = re.findall(f"[{HAN}]|[^\\s{HAN}]+", phrase)
+    if not pieces:
+        raise ValueError("a phrase needs at least one word")
+    start, end = (r"\b" if letter.isascii() and letter.isalnum() else "" for letter in (pieces[0][0], pieces[-1][-1]))
+    return re.compile(start + r"\s*".join(map(re.escape, pieces)) + end, re.IGNORECASE)
+
+
+def add_matches(documents: Documents, texts: Sequence[str], patterns: Mapping[str, re.Pattern[str]]) -> Documents:
+    """A feature for each match of each pattern, after its text's own. A pattern that never matches adds nothing."""
+    vocabulary, features, owners = list(documents.vocabulary), [documents.features], [documents.owners]
+    for name, pattern in patterns.items():
+        if found := [number for number, text in enumerate(texts) for _ in pattern.finditer(text)]:
+            features.append(np.full(len(found), len(vocabulary)))
+            owners.append(np.array(found))
+            vocabulary.append(name)
+    order = np.argsort(np.concatenate(owners), kind="stable")
+    return Documents(vocabulary, np.concatenate(features)[order], np.concatenate(owners)[order], documents.size)
 
 
 def once_each(documents: Documents) -> Documents:

@@ -99,6 +99,16 @@ def descend(model: Model, batch: Documents, labels: Ints, descent: Descent) -> N
         weights -= weights.clip(-rate * strength, rate * strength)
 
 
+def prior(weights: Floats, descent: Descent) -> Floats:
+    """The density whose −ln is the penalty, but for a constant: Gaussian for L2, and Laplace for L1."""
+    strength = descent.strength
+    if descent.penalty == "l2":
+        density = np.sqrt(strength / (2 * np.pi)) * np.exp(-strength / 2 * weights**2)
+    else:
+        density = strength / 2 * np.exp(-strength * np.abs(weights))
+    return density
+
+
 class Batches:
     """The texts are dealt into batches once, and each epoch takes the batches in a new order. No seed, no shuffle."""
 
@@ -130,12 +140,23 @@ class Batches:
         return Documents(vocabulary, features[part], owners[part], len(labels), values), labels
 
 
-def safe_rate(documents: Documents, batch_size: int) -> float:
-    """A learning rate, to one figure, of about half of what would overshoot where the loss curves most."""
+def safe_rate(documents: Documents, batch_size: int, classes: int = 2) -> float:
+    """A learning rate, to one figure, of about half of what would overshoot where the loss curves most.
+
+    The more classes share the probability, the flatter the loss of a whole batch, and the longer a step can be.
+    """
     mean = np.bincount(documents.features, documents.values) / documents.size
     squares = len(documents.features) if documents.values is None else documents.values @ documents.values
-    curvature = (1 + mean @ mean + squares / documents.size / batch_size) / 4
+    curvature = (1 + mean @ mean) / (2 * min(classes, 20)) + squares / documents.size / batch_size / 4
     return float(f"{1 / curvature:.1g}")
+
+
+def usual_schedule(texts: int) -> tuple[int, int]:
+    """A batch size and a number of epochs. Rare words learn slowly, so a corpus gets some 2,000 updates at least."""
+    if texts <= 100:
+        return 1, 10
+    batch_size = min(texts // 50, 64)
+    return batch_size, max(2000 * batch_size // texts, 10)
 
 
 def train(

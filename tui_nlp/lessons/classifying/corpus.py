@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_nlp.engines.classifying.features import HAN, Documents, Ints, Recipe, extract, is_spaced
+from tui_nlp.engines.classifying.features import HAN, Documents, Ints, Recipe, commonest, extract, is_spaced
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.formats.labelled.columns import Hints
@@ -59,7 +59,7 @@ def _with_spaces(texts: Sequence[str], vocabulary: Sequence[str]) -> Sequence[st
 class Corpus:
     """Classes are in alphabetical order, except that of two, one named like “pos” comes second."""
 
-    def __init__(self, data: Data, hints: Hints, recipe: Recipe, spaced: bool | None) -> None:
+    def __init__(self, data: Data, hints: Hints, recipe: Recipe, spaced: bool | None, stopped: int = 0) -> None:
         self.name, self.source = data.name, read_labelled(data, hints)
         classes = sorted(set(self.source.labels))
         if len(classes) == 2:
@@ -67,6 +67,9 @@ class Corpus:
         if not 2 <= len(classes) <= MOST_CLASSES:
             raise InputError(say("error.classes", file=data.name, count=len(classes), limit=MOST_CLASSES))
         recipe = recipe._replace(spaced=is_spaced(self.source.texts) if spaced is None else spaced)
+        if stopped:
+            plain = extract(self.source.texts, Recipe(characters=recipe.characters, spaced=recipe.spaced))
+            recipe = recipe._replace(stop=(*recipe.stop, *commonest(plain, stopped)))
         self.documents = extract(self.source.texts, recipe)
         if not 0 < len(classes) * len(self.documents.vocabulary) <= MOST_PARAMETERS:
             count = len(self.documents.vocabulary)
@@ -118,12 +121,13 @@ def corpus_of(given: TextInput) -> tuple[Corpus | None, list[Text]]:
     """The training data (none for a loaded model) and remarks. By default, reviews in the text's language."""
     if sum(source is not None for source in (given.training, given.train, given.load)) > 1:
         raise InputError(say("error.sources"))
+    features = given.recipe(), given.spaced, given.stop_commonest
     if given.load:
-        return None, [say("remark.loaded")] if given.recipe() != Recipe() else []
+        return None, [say("remark.loaded")] if given.recipe() != Recipe() or given.stop_commonest else []
     if data := given.training or given.train:
-        corpus = _corpus(data, given.hints(), given.recipe(), given.spaced)
+        corpus = _corpus(data, given.hints(), *features)
         return corpus, corpus.remarks()
     sample = given.text or (given.test.text()[:200] if given.test else "")
     path = Path(__file__).with_name("chinese.tsv" if CHINESE.search(sample) else "english.tsv")
-    corpus = _corpus(Data.from_lines(path.read_text("utf-8").splitlines()), Hints(), given.recipe(), given.spaced)
+    corpus = _corpus(Data.from_lines(path.read_text("utf-8").splitlines()), Hints(), *features)
     return corpus, [say("remark.starter", count=len(corpus.labels))]

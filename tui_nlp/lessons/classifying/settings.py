@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
+import re
+from collections.abc import Sequence
 
 from tui_nlp.engines.classifying.features import Recipe
 from tui_nlp.errors import InputError
@@ -14,15 +16,9 @@ from tui_nlp.steps.kinds import File, Flag, Integer, Line, Origin, Words
 from tui_nlp.steps.lesson import Lesson, setting
 
 LONGEST_NGRAM = 6
-NUMBERS = (
-    "x",
-    "points",
-    "weights",
-    "bias",
-    "y",
-    "features",
-    "magnify",
-)  # logistic regression's inputs that are not text
+MOST_PHRASES = 200
+NUMBERS = ("x", "points", "weights", "bias", "y", "features", "magnify")  # the inputs of logistic that are not text
+LEXICON = ("positive", "negative", "lexicon_only")
 SOURCES = ("training", "train", "load")
 
 
@@ -33,6 +29,22 @@ class LabelledFile(File):
         if isinstance(raw, str):
             return super()._line(raw, origin)
         return "\t".join(" ".join(cell.split()) for cell in Words().read(raw, origin))
+
+
+class Phrases(Words):
+    """Typed with commas between them."""
+
+    def read(self, raw: object, origin: Origin) -> tuple[str, ...]:
+        parts = re.split(
+            "[,;，；、]", Line().read(raw, origin) if isinstance(raw, str) else ",".join(super().read(raw, origin))
+        )
+        phrases = tuple(dict.fromkeys(" ".join(part.split()) for part in parts if part.strip()))
+        if len(phrases) > MOST_PHRASES:
+            raise InputError(say("error.phrases", limit=MOST_PHRASES))
+        return phrases
+
+    def show(self, value: Sequence[str]) -> str:
+        return ", ".join(value)
 
 
 def _source(name: str) -> Data | None:
@@ -52,7 +64,12 @@ class TextInput:
     negation: bool = setting(Flag(), False, replaces=("characters",), hotkey="n")
     positive: tuple[str, ...] = setting(Words(), (), replaces=("characters",))
     negative: tuple[str, ...] = setting(Words(), (), replaces=("characters",))
-    characters: int = setting(Integer(0, LONGEST_NGRAM), 0, replaces=("negation", "positive", "negative"))
+    lexicon_only: bool = setting(Flag(), False)
+    stop_words: tuple[str, ...] = setting(Words(), ())
+    stop_commonest: int = setting(Integer(0, 10**6), 0)
+    phrases: tuple[str, ...] = setting(Phrases(), ())
+    signs: bool = setting(Flag(), False)
+    characters: int = setting(Integer(0, LONGEST_NGRAM), 0, replaces=("negation", *LEXICON))
     spaced: bool | None = setting(Flag(), None)
     label_column: str | None = setting(Line(), None)
     text_column: str | None = setting(Line(), None)
@@ -64,7 +81,12 @@ class TextInput:
     def recipe(self) -> Recipe:
         if self.characters and (self.negation or self.positive or self.negative):
             raise InputError(say("error.characters"))
-        return Recipe(self.binary, self.negation, self.characters, self.positive, self.negative, bool(self.spaced))
+        if self.lexicon_only and not (self.positive or self.negative):
+            raise InputError(say("error.no_lexicon"))
+        plain = Recipe(self.binary, self.negation, self.characters, self.positive, self.negative, bool(self.spaced))
+        return plain._replace(
+            stop=self.stop_words, lexicon_only=self.lexicon_only, phrases=self.phrases, signs=self.signs
+        )
 
 
 class ClassifierLesson(Lesson):

@@ -12,7 +12,8 @@ from tui_nlp.formats.model_file import Stored, model_bytes
 from tui_nlp.lessons.classifying.corpus import MOST_CLASSES, Scheme
 from tui_nlp.lessons.classifying.settings import LONGEST_NGRAM
 
-VERSION = 1
+VERSION = 2
+SINCE_VERSION_2 = ("stop", "lexicon_only", "phrases", "signs")
 
 
 def saved(kind: str, scheme: Scheme, arrays: Mapping[str, NDArray[Any]]) -> bytes:
@@ -22,14 +23,13 @@ def saved(kind: str, scheme: Scheme, arrays: Mapping[str, NDArray[Any]]) -> byte
 
 def scheme_of(stored: Stored) -> Scheme:
     """Raises `ValueError` for a damaged header."""
-    header = stored.header
-    lists = {name: tuple(header[name]) for name in ("classes", "vocabulary", "positive", "negative")}
+    header = {**stored.header}
+    if stored.version == 1:
+        header |= {name: getattr(Recipe(), name) for name in SINCE_VERSION_2}
+    lists = {name: tuple(header[name]) for name in ("classes", "vocabulary")}
     if not all(isinstance(word, str) and word.encode() for name in ("classes", "vocabulary") for word in lists[name]):
         raise ValueError("expected words")
-    flags = {name: bool(header[name]) for name in ("binary", "negation", "spaced")}
-    recipe = Recipe(
-        characters=int(header["characters"]), positive=lists["positive"], negative=lists["negative"], **flags
-    )
+    recipe = Recipe(**{name: type(default)(header[name]) for name, default in Recipe()._asdict().items()})
     if not (2 <= len(lists["classes"]) <= MOST_CLASSES and lists["vocabulary"] and recipe.characters <= LONGEST_NGRAM):
         raise ValueError("out of range")
     scheme = Scheme(lists["classes"], lists["vocabulary"], recipe)

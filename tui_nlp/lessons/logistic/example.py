@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_nlp.engines.classifying import logistic
-from tui_nlp.engines.classifying.features import Floats, from_matrix
+from tui_nlp.engines.classifying.features import Floats, Ints, from_matrix
 from tui_nlp.engines.classifying.logistic import Descent, Model
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.logistic import say
@@ -32,6 +33,7 @@ class Givens(NamedTuple):
     learns: bool = True  # whether the steps go on to the loss and the gradient
     prefix: Ref = ()  # begins every ref
     opening: Text = ""
+    company: tuple[Floats, Ints] | None = None  # the training points and their classes
 
 
 class Example:
@@ -69,6 +71,21 @@ class Example:
     def watched(self) -> int:
         """The class whose probability the steps follow."""
         return 1 if self.rows == 1 else self.label if self.y is None or not self.givens.learns else self.y
+
+    @property
+    def corrected(self) -> bool:
+        """Whether the steps go on to the error and the gradient."""
+        return self.givens.learns and self.y is not None
+
+    @property
+    def flat(self) -> bool:
+        """Whether the example is a point of a plane, which the model divides."""
+        return self.size == 2 and (self.givens.company is not None or not self.givens.prefix)
+
+    @property
+    def largest(self) -> int:
+        """The feature whose weight moves most; with no features, the bias."""
+        return int(abs(self.x).argmax()) if self.size else 0
 
     def ref(self, *parts: str | int) -> Ref:
         return (*self.givens.prefix, *parts)
@@ -138,7 +155,7 @@ class Example:
 
     def _sum(self, ref: Ref, feature: int) -> Fact:
         def running(at: int) -> Term:
-            return Term(float(self.sums[at]), say("name.sum", n=at + 1), self.ref("sum", at))
+            return Term(float(self.sums[at]), say("name.sum", n=subscript(at + 1)), self.ref("sum", at))
 
         product, own = self.times("weight", 0, feature), running(feature)
         return Fact(ref, own.name, own.value, running(feature - 1) + product if feature else product)
@@ -162,6 +179,14 @@ class Example:
             scores = [score - scores[int(z.argmax())] for score in scores]
         return apply("exp", scores[label]) / apply("+", *(apply("exp", score) for score in scores))
 
+    def _power(self, ref: Ref, row: int) -> Fact:
+        power = apply("exp", self.term("z", row))
+        return Fact(ref, f"exp {self._of('z', row)}", evaluate(power), power)
+
+    def _power_after(self, ref: Ref, row: int) -> Fact:
+        power = apply("exp", self.term("z_after", row))
+        return Fact(ref, f"exp {self._of('z′', row)}", evaluate(power), power)
+
     def _chance_from(self, kind: str, label: int) -> Expression:
         return self.chance_of([self.term(kind, row) for row in range(self.rows)], label)
 
@@ -174,9 +199,33 @@ class Example:
 
     def _loss(self, ref: Ref, label: int) -> Fact:
         name = say("name.loss") if label == self.y else say("name.loss_if", label=self.classes[label])
-        if not 1e-300 < self.chances[label] < 1 - 1e-9:
-            return Fact(ref, name, self.loss(label), note=say("fact.extreme_loss"))
-        return Fact(ref, name, self.loss(label), -apply("ln", self.term("chance", label)))
+        return _surprise(Fact(ref, name, self.loss(label)), self.term("chance", label))
+
+    def _loss_after(self, ref: Ref, label: int) -> Fact:
+        return _surprise(Fact(ref, say("name.loss_after"), self.loss(label, True)), self.term("chance_after", label))
+
+    def _density(self, ref: Ref, row: int, feature: int) -> Fact:
+        """Of a weight under the prior. The bias has none, so its place stands for a weight of 0."""
+        assert self.descent
+        weight = self.term("weight", row, feature) if feature < self.size else Term(0.0, "0")
+        strength = self.term("strength")
+        if self.descent.penalty == "l2":
+            expression = apply("√", strength / Term(2 * math.pi, "2π")) * apply("exp", -(strength / 2 * weight**2))
+        else:
+            expression = strength / 2 * apply("exp", -(strength * apply("max", weight, -weight)))
+        value = float(logistic.prior(np.array(weight.value), self.descent))
+        return Fact(ref, f"p({weight.name})", value, expression, note=say(f"fact.prior_{self.descent.penalty}"))
+
+    def _penalty(self, ref: Ref, row: int, feature: int) -> Fact:
+        assert self.descent
+        size, strength = abs(float(self.model.weights[row, feature])), self.descent.strength
+        name, value = f"λ|{self._parameter(row, feature)}|", strength * size
+        if self.descent.penalty == "l2":
+            name, value = f"λ/2 {self._parameter(row, feature)}²", strength / 2 * size**2
+        if value > 500:
+            return Fact(ref, name, value, note=say("fact.extreme_prior"))
+        odds = self.term("density", row, feature) / self.term("density", row, self.size)
+        return Fact(ref, name, value, -apply("ln", odds))
 
     def _error(self, ref: Ref, row: int) -> Fact:
         chance = self.term("chance", 1 if self.rows == 1 else row)
@@ -211,3 +260,9 @@ class Example:
         value = float(logistic.probabilities(self.z_after)[0, label])
         rule = "" if self.rows == 1 else "softmax(z′)"
         return Fact(ref, f"P′({self.classes[label]} | x)", value, self._chance_from("z_after", label), rule)
+
+
+def _surprise(loss: Fact, chance: Term) -> Fact:
+    if isinstance(chance.value, float) and 1e-300 < chance.value < 1 - 1e-9:
+        return loss._replace(expression=-apply("ln", chance))
+    return loss._replace(note=say("fact.extreme_loss"))

@@ -12,16 +12,16 @@ from tui_nlp.engines.classifying import features, logistic
 from tui_nlp.engines.classifying.features import Floats
 from tui_nlp.errors import InputError
 from tui_nlp.language import Text
-from tui_nlp.lessons.logistic import example_picture as draw
 from tui_nlp.lessons.logistic import say
 from tui_nlp.lessons.logistic.example import Example
+from tui_nlp.lessons.logistic.example_picture import picture
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact, terms_of
 from tui_nlp.steps.run import Cost, Run
 from tui_nlp.steps.step import Anchor, Step
-from tui_nlp.steps.views import Column, Extra, Picture, Ref, Role, Row
+from tui_nlp.steps.views import Ref
 
-PLAIN, READ, ACTIVE, PENDING = Role.PLAIN, Role.READ, Role.ACTIVE, Role.PENDING
+Told = tuple[Text, Fact | None, Anchor]  # a step's narration, formula and anchor
 
 
 class ExampleRun(Run):
@@ -33,8 +33,10 @@ class ExampleRun(Run):
         self.heading = "sigmoid" if self.binary else "softmax"
         self.sums = example.size + 1 if self.binary else example.rows  # steps that work out z
         later = ["loss"] if example.givens.learns and (example.y is not None or self.binary) else []
-        if later and example.y is not None:
-            later += ["error", "gradient", *(["update", "after"] if example.descent else [])]
+        later += ["error", "gradient"] * example.corrected
+        if example.corrected and (descent := example.descent):
+            penalised = descent.penalty != "none" and descent.strength > 1e-12 and example.size > 0
+            later += [*["prior"] * penalised, "update", "after"]
         self.moments = ["start", *["score"] * self.sums, "chance", *later]
 
     def __len__(self) -> int:
@@ -45,7 +47,8 @@ class ExampleRun(Run):
 
     def step(self, index: int) -> Step:
         moment = self.moments[index]
-        step = self._score(index - 1) if moment == "score" else getattr(self, f"_{moment}")()
+        told = self._score(index - 1) if moment == "score" else getattr(self, f"_{moment}")()
+        step = Step(picture(self.example, moment, max(index - 1, 0)), *told)
         if not self.given:
             return step
         facts = [self.explain(term.ref) for term in terms_of(step.formula and step.formula.expression) if term.ref]
@@ -62,80 +65,48 @@ class ExampleRun(Run):
     def _scoring(self) -> Anchor:
         return Anchor(logistic.score, "z", partial(logistic.score, self.example.model, self.example.document))
 
-    def _sums(self, now: int) -> Picture:
+    def _start(self) -> Told:
+        example, opening = self.example, self.example.givens.opening
+        if example.y is not None:
+            opening = say("both", first=opening, second=say("step.target", label=example.classes[example.y]))
+        return opening, None, self._scoring()
+
+    def _score(self, now: int) -> Told:
         example = self.example
-        if self.binary:
-            return draw.balance(example, now)
-        weights = draw.weight_table(example, ["weight"], [READ if now >= 0 else PLAIN], max(now, 0))
-        return Column(weights, draw.outcome_table(example, (), "z", now))
-
-    def _start(self) -> Step:
-        return Step(self._sums(-1), self.example.givens.opening, anchor=self._scoring())
-
-    def _score(self, now: int) -> Step:
-        example, shown = self.example, self._sums(now)
         if not self.binary:
             fact = example.fact("z", now)
-            return Step(shown, say("step.class_score", label=example.classes[now], z=fact.value), fact, self._scoring())
+            return say("step.class_score", label=example.classes[now], z=fact.value), fact, self._scoring()
         if now == example.size:
             fact = example.fact("z", 0)
             key = "step.bias" if fact.value else "step.zero_score"
-            return Step(shown, say(key, z=fact.value, label=example.classes[example.label]), fact, self._scoring())
+            return say(key, z=fact.value, label=example.classes[example.label]), fact, self._scoring()
         push = float(example.products[now])
         key = "push" if push else "no_weight" if example.x[now] else "absent"
         narration = say(f"step.{key}", name=example.names[now], push=abs(push), label=example.classes[push > 0])
         anchor = Anchor(features.dot, "terms", partial(features.dot, example.document, example.model.weights))
-        return Step(shown, narration, example.fact("sum", now), anchor)
+        return narration, example.fact("sum", now), anchor
 
-    def _reminder(self, after: bool = False) -> Picture:
-        """What the step rests on, for a terminal that has room."""
-        if after:
-            return Extra(self._weights("moved", PLAIN))
-        if self.binary:
-            return Extra(draw.balance(self.example, self.example.size, active=False))
-        return Extra(draw.weight_table(self.example, ["weight"], [PLAIN]))
-
-    def _chance(self) -> Step:
+    def _chance(self) -> Told:
         example, function = self.example, logistic.sigmoid if self.binary else logistic.softmax
-        main = draw.sigmoid_curve(example) if self.binary else draw.outcome_table(example, ["z"], "chance")
-        shown = Column(
-            Row(main, draw.chances(example)) if self.binary else Column(main, draw.chances(example)), self._reminder()
-        )
         label, chance = example.classes[example.label], example.chances[example.label]
         key = "tie" if example.chances.count(chance) > 1 else "sigmoid" if self.binary else "softmax"
-        narration: Text = say(f"step.{key}", label=label, chance=chance)
-        if example.y is not None and not example.givens.learns:
+        numbers = {"positive": example.chances[1], "second": example.classes[1]}
+        narration: Text = say(f"step.{key}", label=label, chance=chance, **numbers)
+        if example.y is not None:
             gold = say("step.right" if example.y == example.label else "step.wrong", label=example.classes[example.y])
             narration = say("both", first=narration, second=gold)
         anchor = Anchor(function, "return", partial(function, example.z))
-        return Step(shown, narration, example.fact("chance", example.watched), anchor)
+        return narration, example.fact("chance", example.watched), anchor
 
-    def _loss(self) -> Step:
+    def _loss(self) -> Told:
         example = self.example
-        main = draw.loss_curve(example) if self.binary else draw.outcome_table(example, ["z", "chance"])
-        shown = Column((Row if self.binary else Column)(main, draw.chances(example)), self._reminder())
         label = 1 if example.y is None else example.y
         if example.y is None:
             narration = say("step.both_losses", positive=example.loss(1), negative=example.loss(0))
         else:
             narration = say("step.loss", label=example.classes[label], chance=example.chances[label])
         anchor = Anchor(logistic.cross_entropy, "loss", partial(logistic.cross_entropy, example.z, example.labels))
-        return Step(shown, narration, example.fact("loss", label), anchor)
-
-    def _weights(self, newest: str, role: Role) -> Picture:
-        """The weights with the columns so far. Under softmax only two kinds fit side by side."""
-        example = self.example
-        kinds = ["weight", "gradient", *(["moved"] if example.descent else [])]
-        at = kinds.index(newest)
-        roles = [role if place == at else PLAIN if place < at else PENDING for place in range(len(kinds))]
-        shown = slice(None) if self.binary else slice(max(at - 1, 0), max(at + 1, 2))
-        return draw.weight_table(example, kinds[shown], roles[shown])
-
-    def learning(self, newest: str, role: Role = ACTIVE) -> Picture:
-        weights = self._weights("weight", PLAIN) if newest == "error" else self._weights(newest, role)
-        active = "error" if newest == "error" else ""
-        shown = Column(weights, draw.outcome_table(self.example, ["z", "chance", "error"], active))
-        return Row(shown, Extra(draw.loss_curve(self.example))) if self.binary else shown
+        return narration, example.fact("loss", label), anchor
 
     def _descent(self, variable: str) -> Anchor:
         example = self.example
@@ -147,46 +118,43 @@ class ExampleRun(Run):
     def _row(self) -> int:
         return 0 if self.binary else self.example.watched
 
-    @property
-    def _largest(self) -> int:
-        """The feature whose weight moves most; with no features, the bias."""
-        return int(abs(self.example.x).argmax()) if self.example.size else 0
-
-    def _error(self) -> Step:
-        fact = self.example.fact("error", self._row)
+    def _error(self) -> Told:
         key = "step.errors" if not self.binary else "step.too_low" if self.example.y else "step.too_high"
-        return Step(self.learning("error"), say(key), fact, self._descent("error"))
+        return say(key), self.example.fact("error", self._row), self._descent("error")
 
-    def _gradient(self) -> Step:
-        example, feature = self.example, self._largest
+    def _gradient(self) -> Told:
+        example, feature = self.example, self.example.largest
         name = example.names[feature] if example.size else say("panel.bias")
         narration = say("step.gradient" if example.descent else "step.share", name=name)
-        return Step(
-            self.learning("gradient"), narration, example.fact("gradient", self._row, feature), self._descent("slopes")
-        )
+        return narration, example.fact("gradient", self._row, feature), self._descent("slopes")
 
-    def _update(self) -> Step:
+    def _prior(self) -> Told:
         example = self.example
         assert example.descent
-        narration = say(f"step.update_{example.descent.penalty}", rate=example.descent.rate)
-        fact = example.fact("moved", self._row, self._largest)
-        return Step(
-            self.learning("moved"), narration, fact, Anchor(logistic.descend, "bias", example.updated, occurrence=1)
-        )
+        call, penalty = partial(logistic.prior, example.model.weights, example.descent), example.descent.penalty
+        anchor = Anchor(logistic.prior, "density", call, occurrence=int(penalty == "l1"))
+        return say(f"step.prior_{penalty}"), example.fact("penalty", self._row, example.largest), anchor
 
-    def _after(self) -> Step:
+    def _update(self) -> Told:
+        example = self.example
+        assert example.descent
+        narration: Text = say(f"step.update_{example.descent.penalty}", rate=example.descent.rate)
+        if example.flat and example.descent.penalty == "none" and example.descent.rate:
+            narration = say("both", first=narration, second=say("step.boundary"))
+        anchor = Anchor(logistic.descend, "bias", example.updated, occurrence=1)
+        return narration, example.fact("moved", self._row, example.largest), anchor
+
+    def _after(self) -> Told:
         example = self.example
         assert example.y is not None
         before, after = example.loss(example.y), example.loss(example.y, after=True)
         narration = say("step.better" if after < before else "step.no_better", before=before, after=after)
-        bars = draw.chances(example, after=True)
-        shown = (
-            Row(draw.sigmoid_curve(example, after=True), bars) if self.binary else Column(draw.chances(example), bars)
+        was, now = example.label == example.y, logistic.decide(example.z_after)[0] == example.y
+        side = say(
+            "step." + (("stays_right" if was else "crossed") if now else "crossed_back" if was else "stays_wrong")
         )
         anchor = Anchor(logistic.score, "z", partial(logistic.score, example.after, example.document))
-        return Step(
-            Column(shown, self._reminder(True)), narration, example.fact("chance_after", example.watched), anchor
-        )
+        return say("both", first=narration, second=side), example.fact("chance_after", example.watched), anchor
 
     def explain(self, ref: Ref) -> Fact:
         return self.example.explain(ref)
@@ -215,10 +183,8 @@ class ExampleRun(Run):
         return {names[2]: np.column_stack([weights, bias]).tolist()}
 
     def cost(self, original: ExampleRun, index: int) -> Cost:
-        label, kind = (
-            self.example.watched,
-            "chance_after" if "after" in {*self.moments} & {*original.moments} else "chance",
-        )
+        label = self.example.watched
+        kind = "chance_after" if "after" in self.moments and "after" in original.moments else "chance"
         before, after = (run.example.fact(kind, label).value for run in (original, self))
         return Cost(say(f"cost.{kind}", label=self.example.classes[label], before=before, after=after))
 

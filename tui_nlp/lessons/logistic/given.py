@@ -56,7 +56,10 @@ def given_example(given: Input, forks: Sequence[Fork]) -> Example:
             raise InputError(say("error.given_fork", change=fork.change))
     descent = Descent(rate, given.penalty, USUAL_STRENGTH if given.strength is None else given.strength)
     classes = [f"y={label}" for label in range(max(rows, 2))]
-    model, opening = Model(arrays["weight"], arrays["bias"]), say("step.given", count=size)
+    model, opening = (
+        Model(arrays["weight"], arrays["bias"]),
+        say("step.given" if rows == 1 else "step.given_classes", count=size),
+    )
     return Example(
         Givens(feature_names(given, size), arrays["x"], model, classes, y, _origin, descent, opening=opening)
     )

@@ -101,7 +101,8 @@ class Learned:
             descent = None if frozen or trainer.plan.batch_size > 1 else descent
         names, own = [self.scheme.vocabulary[feature] for feature in features], model.weights[:, features]
         givens = Givens(names, x, Model(own, model.bias), self.scheme.classes, y, origin, descent, number != SUBJECT)
-        return Example(givens._replace(prefix=("at", step, number), opening=opening))
+        company = (trainer.data.x, trainer.data.labels) if trainer and isinstance(trainer.data, Points) else None
+        return Example(givens._replace(prefix=("at", step, number), opening=opening, company=company))
 
     def explain(self, ref: Ref) -> Fact:
         if ref[0] == "at":

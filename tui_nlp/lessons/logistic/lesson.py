@@ -10,7 +10,7 @@ from tui_nlp.lessons.classifying.settings import ClassifierLesson
 from tui_nlp.lessons.logistic import say
 from tui_nlp.lessons.logistic.example_run import ExampleRun
 from tui_nlp.lessons.logistic.given import given_example
-from tui_nlp.lessons.logistic.settings import Input
+from tui_nlp.lessons.logistic.settings import FEATURE_KEYS, TRAINING_KEYS, Input
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.run import Run
 
@@ -20,7 +20,9 @@ def build(given: Input, forks: Sequence[Fork]) -> Run:
     if texts and (given.x or given.points):
         raise InputError(say("error.texts_and_numbers"))
     if given.x and not given.points:
-        return ExampleRun(given_example(given, forks))
+        run = ExampleRun(given_example(given, forks))
+        run.idle_settings = (*FEATURE_KEYS, *(["batch_size"] if "update" in run.moments else TRAINING_KEYS))
+        return run
     if given.weights or given.bias or given.y is not None:
         raise InputError(say("error.needs_x"))
     from tui_nlp.lessons.logistic.training_run import trained_run

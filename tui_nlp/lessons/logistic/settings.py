@@ -12,6 +12,7 @@ from tui_nlp.steps.lesson import setting
 
 VALUE, RATE, STRENGTH, PENALTY = Number(-(10**6), 10**6), Number(0, 10**4), Number(0, 10**4), Choice(*PENALTIES)
 TEXTS = ("text", "test", "sentence", "magnify", *SOURCES)
+FEATURE_KEYS, TRAINING_KEYS = ("binary", "negation"), ("learning_rate", "penalty", "batch_size")
 Rows = tuple[tuple[float, ...], ...]
 
 
@@ -39,7 +40,7 @@ class Input(TextInput):
     penalty: str = setting(PENALTY, "none", hotkey="m")
     strength: float | None = setting(STRENGTH, None)
     batch_size: int | None = setting(Integer(1, 10**9), None, replaces=("magnify",), hotkey="k")
-    epochs: int = setting(Integer(1, 10_000), 10, replaces=("magnify",))
+    epochs: int | None = setting(Integer(1, 10_000), None, replaces=("magnify",))
     shuffle: bool = setting(Flag(), True)
     seed: int = setting(Integer(0, 2**32), 0)
     magnify: int | None = setting(Integer(1), None, display_only=True)

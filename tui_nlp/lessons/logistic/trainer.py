@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_nlp.engines.classifying import logistic
-from tui_nlp.engines.classifying.features import Documents, Ints, Recipe, from_matrix
+from tui_nlp.engines.classifying.features import Ints, Recipe, from_matrix
 from tui_nlp.engines.classifying.logistic import Batches, Descent, Model
 from tui_nlp.errors import InputError
 from tui_nlp.lessons.classifying.corpus import Corpus, Scheme
@@ -22,7 +22,6 @@ from tui_nlp.steps.training import State, Timeline, stride_for
 EVERY_UPDATE = 400  # a training of up to this many updates has a step for each
 STEPS = 100  # of a longer one
 WATCHED = 250  # examples behind the loss curve
-USUAL_BATCH = 64
 MOST_UPDATES = 20_000_000
 MOST_POINTS, MOST_POINT_CLASSES = 5_000, 10
 CHECKPOINT_BYTES = 80 * 10**6
@@ -42,6 +41,11 @@ class Points:
         self.documents = from_matrix(self.x, names)
         self.scheme = Scheme([str(label) for label in range(self.labels.max() + 1)], names, Recipe())
 
+    def words(self, point: int) -> list[str]:
+        """Its features that are not 0."""
+        pairs = zip(self.scheme.vocabulary, self.x[point].tolist(), strict=True)
+        return [name if value == 1 else f"{name} = {value:g}" for name, value in pairs if value]
+
 
 points_of = lru_cache(4)(Points)
 
@@ -58,12 +62,13 @@ class Plan(NamedTuple):
         return self.descent._replace(**{part: value for after, part, value in self.changes if after < step})  # type: ignore[arg-type]
 
 
-def plan_of(given: Input, documents: Documents, forks: Sequence[Fork]) -> Plan:
-    size = documents.size
-    batch = min(given.batch_size or (1 if size <= 100 else min(size // 50, USUAL_BATCH)), size)
-    if given.epochs * size / batch > MOST_UPDATES:
+def plan_of(given: Input, data: Corpus | Points, forks: Sequence[Fork]) -> Plan:
+    size, rate = data.documents.size, given.learning_rate
+    batch, epochs = logistic.usual_schedule(size)
+    batch, epochs = min(given.batch_size or batch, size), given.epochs or epochs
+    if epochs * size / batch > MOST_UPDATES:
         raise InputError(say("error.updates", limit=MOST_UPDATES))
-    rate = logistic.safe_rate(documents, batch) if given.learning_rate is None else given.learning_rate
+    rate = logistic.safe_rate(data.documents, batch, len(data.scheme.classes)) if rate is None else rate
     strength = float(f"{1 / size:.1g}") if given.strength is None else given.strength
     kinds, changes = {"learning_rate": RATE, "penalty": PENALTY, "strength": STRENGTH}, []
     for fork in sorted(forks, key=lambda fork: fork.step):
@@ -73,7 +78,7 @@ def plan_of(given: Input, documents: Documents, forks: Sequence[Fork]) -> Plan:
             (fork.step, fork.change.removeprefix("learning_"), kinds[fork.change].read(fork.value, Origin()))
         )
     seed = given.seed if given.shuffle else None
-    return Plan(Descent(rate, given.penalty, strength), batch, given.epochs, seed, tuple(changes))
+    return Plan(Descent(rate, given.penalty, strength), batch, epochs, seed, tuple(changes))
 
 
 class Trainer:

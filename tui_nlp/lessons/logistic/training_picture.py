@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from itertools import combinations
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.classifying.panels import signed
 from tui_nlp.lessons.logistic import say
 from tui_nlp.lessons.logistic.learned import Learned
+from tui_nlp.lessons.logistic.plane import frame_of, plane
 from tui_nlp.lessons.logistic.trainer import Points, Trainer
 from tui_nlp.steps.views import (
     Bar,
@@ -28,7 +28,6 @@ from tui_nlp.steps.views import (
     Role,
     Row,
     Scatter,
-    Segment,
     Series,
     Table,
     TokenLine,
@@ -54,54 +53,21 @@ def loss_curve(trainer: Trainer, step: int, original: Trainer | None = None) -> 
     return Curve(say("panel.loss"), series, (0, trainer.plan.epochs), (0, top), say("panel.epoch"), marks, height=7)
 
 
-def _crossing(line: Floats, walls: list[Floats]) -> list[Floats]:
-    """The two ends of the part of line · (x, y, 1) = 0 on which every wall · (x, y, 1) is positive, if any is."""
-    if not line[:2].any():
-        return []
-    line = line / math.hypot(*line[:2])
-    foot, along = np.array([*(-line[2] * line[:2]), 1]), np.array([-line[1], line[0], 0])
-    low, high = -math.inf, math.inf
-    for height, slope in ((float(wall @ foot), float(wall @ along)) for wall in walls):
-        if slope:
-            low, high = (max(low, -height / slope), high) if slope > 0 else (low, min(high, -height / slope))
-        elif height < 0:
-            return []
-    return [foot + along * end for end in (low, high)] if low < high else []
-
-
-def _boundaries(model: Model, low: Floats, high: Floats) -> list[Floats]:
-    """The ends of each stretch on which two classes tie for first place."""
-    planes = np.column_stack([model.weights, model.bias])
-    planes = np.vstack([0 * planes, planes]) if len(planes) == 1 else planes
-    frame = list(np.array([[1, 0, -low[0]], [-1, 0, high[0]], [0, 1, -low[1]], [0, -1, high[1]]]))
-    ends = []
-    for a, b in combinations(range(len(planes)), 2):
-        rivals = [planes[a] - planes[other] for other in range(len(planes)) if other not in (a, b)]
-        ends += _crossing(planes[a] - planes[b], frame + rivals)
-    return ends
-
-
 def _lit(trainer: Trainer, step: int) -> set[int]:
     single = trainer.steps == trainer.updates[-1] and trainer.plan.batch_size <= MOST_LIT
     return set(trainer.batch_of(step)) if step and single else set()
 
 
-def plane(learned: Learned, trainer: Trainer, data: Points, step: int) -> Scatter:
-    margin = np.maximum(np.ptp(data.x, axis=0), 1e-3) * 0.12
-    low, high, lit = data.x.min(axis=0) - margin, data.x.max(axis=0) + margin, _lit(trainer, step)
+def boundary(learned: Learned, trainer: Trainer, data: Points, step: int) -> Scatter:
+    lit = _lit(trainer, step)
     predicted, points = logistic.decide(learned.scores(step)).tolist(), []
     for number, label, guess in zip(trainer.watched.tolist(), trainer.sample_labels.tolist(), predicted, strict=True):
         role = Role.ACTIVE if number in lit else Role.WRONG if step and guess != label else Role.PLAIN
         cell = Cell(str(label), role, ("at", step, number, "chance", label), label)
         points.append(Point(float(data.x[number, 0]), float(data.x[number, 1]), cell))
     points.sort(key=lambda point: point.label.role is Role.PLAIN)
-    ends = [
-        Point(float(x), float(y), Cell("", Role.PENDING)) for x, y, _ in _boundaries(learned.model(step), low, high)
-    ]
-    segments = [Segment(at, at + 1, Role.ACTIVE) for at in range(len(points), len(points) + len(ends), 2)]
     across, up = learned.scheme.vocabulary
-    x_range, y_range = zip(low.tolist(), high.tolist(), strict=True)
-    return Scatter(say("panel.plane", across=across, up=up), points + ends, x_range, y_range, segments)
+    return plane(say("panel.plane", across=across, up=up), points, frame_of(data.x), (learned.model(step), Role.ACTIVE))
 
 
 def _largest(values: Floats, count: int) -> list[int]:
@@ -140,9 +106,8 @@ def weights(learned: Learned, step: int, lit: set[int]) -> Bars:
 
 
 def examples(learned: Learned, trainer: Trainer, step: int) -> Tokens:
-    """The watched texts, with the chance that each now gives its right label."""
+    """The watched examples, with the chance that each now gives its right label."""
     data, z, lit = trainer.data, learned.scores(step), _lit(trainer, step)
-    assert not isinstance(data, Points)
     chances, predicted, watched = logistic.probabilities(z), logistic.decide(z), trainer.watched.tolist()
 
     def line(at: int) -> TokenLine:
@@ -164,9 +129,9 @@ def training(learned: Learned, trainer: Trainer, step: int) -> Picture:
         }
         return Column(Row(weights(learned, step, lit), curve), Extra(examples(learned, trainer, step)))
     if data.x.shape[1] != 2:
-        return Row(weights(learned, step, set()), curve)
+        return Column(Row(weights(learned, step, set()), curve), Extra(examples(learned, trainer, step)))
     bars = weights(learned, step, set())
-    return Row(plane(learned, trainer, data, step), Column(curve, bars if len(bars.bars) < 4 else Extra(bars)))
+    return Row(boundary(learned, trainer, data, step), Column(curve, bars if len(bars.bars) < 4 else Extra(bars)))
 
 
 def weights_compared(learned: Learned, original: Learned, step: int) -> Table:

@@ -19,7 +19,7 @@ from tui_nlp.lessons.logistic import training_picture as draw
 from tui_nlp.lessons.logistic.example_run import ExampleRun
 from tui_nlp.lessons.logistic.given import feature_names
 from tui_nlp.lessons.logistic.learned import KIND, SUBJECT, Learned, loaded
-from tui_nlp.lessons.logistic.settings import Input
+from tui_nlp.lessons.logistic.settings import FEATURE_KEYS, TRAINING_KEYS, Input
 from tui_nlp.lessons.logistic.trainer import Points, Trainer, plan_of, points_of, trainer_of
 from tui_nlp.steps.forks import Decision, Fork, Knob, Option
 from tui_nlp.steps.formula import Fact
@@ -39,12 +39,12 @@ def trained_run(given: Input, forks: Sequence[Fork]) -> Run:
         if given.x and len(given.x) != points.x.shape[1]:
             raise InputError(say("error.x", found=len(given.x), count=points.x.shape[1]))
         subject = (np.array(given.x), None) if given.x else (points.x[0], int(points.labels[0]))
-        learned = Learned(trainer_of(points, plan_of(given, points.documents, forks)), *subject)
+        learned = Learned(trainer_of(points, plan_of(given, points, forks)), *subject)
     else:
         corpus, remarks = corpus_of(given)
         if corpus is None and forks:
             raise InputError(say("error.loaded_fork"))
-        source = trainer_of(corpus, plan_of(given, corpus.documents, forks)) if corpus else loaded(given.load)
+        source = trainer_of(corpus, plan_of(given, corpus, forks)) if corpus else loaded(given.load)
         text, gold, unseen = subject_of(given, corpus or source, corpus)
         learned = Learned(source, text, gold)
     if given.magnify and given.magnify > learned.steps:
@@ -52,6 +52,7 @@ def trained_run(given: Input, forks: Sequence[Fork]) -> Run:
     run: Run = TrainingRun(learned, unseen, asked=given.text is not None or bool(given.x or given.sentence))
     if given.magnify and learned.trainer:
         run = MagnifiedRun(learned, learned.trainer, given.magnify)
+    run.idle_settings = (*FEATURE_KEYS * bool(given.points or given.load), *TRAINING_KEYS * bool(given.load))
     run.remarks = [*remarks, *(unseen.remarks if unseen else ())]
     return run
 

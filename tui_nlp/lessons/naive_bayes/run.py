@@ -29,6 +29,8 @@ class BayesRun(Run):
         self.weighing, self.gold, self.unseen = weighing, gold, unseen
         self.classes, self.totals = weighing.classes, weighing.totals_step
         self.heading = say("heading", alpha=weighing.classifier.alpha)
+        if weighing.source.corpus is None:  # a loaded model brings its own features
+            self.idle_settings = ("binary", "negation")
         if weighing.scheme.recipe.binary:
             self.heading = say("binary_heading", alpha=weighing.classifier.alpha)
 
@@ -69,8 +71,17 @@ class BayesRun(Run):
         recipe = self.weighing.scheme.recipe
         if recipe.characters:
             return say("features.characters", n=recipe.characters)
-        kind = "negation" if recipe.negation else "lexicon" if recipe.positive or recipe.negative else "words"
-        return say("features.binary" if recipe.binary and kind == "words" else f"features.{kind}")
+        kinds = {
+            "lexicon_only": recipe.lexicon_only,
+            "signs": recipe.signs,
+            "phrases": recipe.phrases,
+            "stop": recipe.stop,
+            "negation": recipe.negation,
+            "lexicon": recipe.positive or recipe.negative,
+            "binary": recipe.binary,
+        }
+        kind = next((kind for kind, used in kinds.items() if used), "words")
+        return say(f"features.{kind}", count=len(recipe.stop), words=tuple(word[:12] for word in recipe.stop[:4]))
 
     def _word(self, index: int) -> Step:
         weighing, time = self.weighing, index - self.totals

@@ -7,7 +7,7 @@ from functools import partial
 
 from tui_nlp.errors import InputError
 from tui_nlp.language import Text
-from tui_nlp.lessons.logistic import example_picture as draw
+from tui_nlp.lessons.logistic import tables as draw
 from tui_nlp.lessons.logistic.example import Example
 from tui_nlp.lessons.logistic.example_run import ExampleRun
 from tui_nlp.lessons.logistic.practice import say
@@ -25,8 +25,8 @@ PARTS: dict[str, Shape] = {
     "grad_rows": "table", "rows_after": "table", "p_after": "whole",
 }  # fmt: skip
 SLIPS = (
-    "no-bias", "sigmoid-sign", "no-exp", "log-base", "log-base-10", "other-class", "gradient-sign", "no-feature", "no-rate",
-    "no-penalty",
+    "no-bias", "sigmoid-sign", "no-exp", "log-base", "log-base-10", "other-class", "gradient-sign", "no-feature",
+    "no-rate", "no-penalty",
 )  # fmt: skip
 Slips = dict[str, Expression]
 
