@@ -8,9 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tui_nlp.lessons import find_lesson
-from tui_nlp.steps.kinds import Origin
-from tui_nlp.steps.problem_file import problem_from_table
+from tui_nlp.lessons import problem_of
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("TUI_NLP_TEST_DATA", ROOT.parent / "shared" / "data"))
@@ -22,11 +20,6 @@ def data_file(name):
     if not path.exists():
         pytest.skip(f"needs the corpus {name}: set TUI_NLP_TEST_DATA to the folder that holds it")
     return path
-
-
-def problem_of(lesson, **options):
-    """A problem from the keys of a problem file."""
-    return problem_from_table({"lesson": lesson, **options}, find_lesson, Origin())
 
 
 def finished_run(lesson, **options):

@@ -54,9 +54,8 @@ def lesson_command(lesson: Lesson) -> click.Command:
     if "seed" not in lesson.settings:  # nothing in the lesson is random, so every seed gives the same run
         parameters.append(click.Option(["--seed"], type=int, hidden=True, expose_value=False))
     if lesson.saves:
-        parameters.append(
-            click.Option(["--save"], type=file, metavar="FILE", help=f"Write the model ({lesson.saves}).")
-        )
+        about = f"Write the {render(lesson.saved_as)} ({lesson.saves})."
+        parameters.append(click.Option(["--save"], type=file, metavar="FILE", help=about))
     if lesson.labels:
         parameters.append(click.Option(["--output"], type=file, metavar="FILE", help="Write --test as labelled here."))
 

@@ -15,6 +15,7 @@ from tui_nlp.steps.lesson import Card, Lesson
 
 if TYPE_CHECKING:
     from tui_nlp.steps.homework import Homework
+    from tui_nlp.steps.problem import Problem
 
 FOLDER = Path(__file__).parent
 
@@ -53,6 +54,15 @@ def find_lesson(name: str) -> Lesson:
     if wanted not in names():
         raise InputError(say("no_lesson", name=name, names=tuple(names())))
     return importlib.import_module(f"{__name__}.{wanted.replace('-', '_')}.lesson").LESSON
+
+
+def problem_of(lesson: str, /, **options: object) -> Problem:
+    """A problem from the keys of a problem file, for a script or a notebook."""
+    from tui_nlp.steps.kinds import Origin
+    from tui_nlp.steps.problem_file import problem_from_table
+
+    keys = {name: str(value) if isinstance(value, Path) else value for name, value in options.items()}
+    return problem_from_table({"lesson": lesson, **keys}, find_lesson, Origin())
 
 
 def find_homework(lesson: Lesson) -> Homework:

@@ -77,5 +77,12 @@ class Lesson:
 
     def describe(self, name: str) -> Text:
         """What a setting means: the lesson's own words, or the usual ones for `seed`, `sentence` and the like."""
-        key = f"option.{name}"
+        return self._own_or_usual(f"option.{name}")
+
+    @property
+    def saved_as(self) -> Text:
+        """A word or two for what `--save` writes."""
+        return self._own_or_usual("save.as")
+
+    def _own_or_usual(self, key: str) -> Text:
         return self.say(key) if key in self.say else say(key)

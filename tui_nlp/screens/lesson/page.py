@@ -24,7 +24,7 @@ from tui_nlp.steps.step import Link
 from tui_nlp.steps.views import views_of
 
 CAPTION_ROWS = 5
-CODE_ROWS = 11
+CODE_ROWS = range(6, 12)
 WIDEST_CAPTION = 110
 
 
@@ -262,9 +262,10 @@ class LessonPage(Page):
         self.draw_top(pen)
         area = self.picture_area(pen, rows + 2)
         layout = Layout(step.picture, look, self.viewports, self.panel)
-        if area.height > 2 * CODE_ROWS and layout.root.height(area.width).most < area.height - CODE_ROWS:
-            self._draw_code(area.within(0, area.height - CODE_ROWS))
-            area = area.within(0, 0, None, area.height - CODE_ROWS - 1)
+        spare = area.height - 1 - layout.root.height(area.width).most if area.height > 2 * CODE_ROWS[-1] else 0
+        if (code := min(spare, CODE_ROWS[-1])) in CODE_ROWS:
+            self._draw_code(area.within(0, area.height - code))
+            area = area.within(0, 0, None, area.height - code - 1)
         layout.draw(area)
         for spot in pen.canvas.spots:
             self.desk.button(pen, spot.x, spot.y, spot.width, partial(self.ask_why, spot))

@@ -29,9 +29,8 @@ class SaveForm(Form):
             self.suffixes["model"] = Path(problem.lesson.saves).suffix
         name = str(problem.path) if problem.path else f"{problem.lesson.card.name}.toml"
         self.name = Field(say("save.file"), name, say("save.file_about"))
-        self.form = Field(
-            say("save.format"), "", say("save.format_about"), [say(f"save.as.{f}") for f in self.suffixes]
-        )
+        formats = [problem.lesson.saved_as if f == "model" else say(f"save.as.{f}") for f in self.suffixes]
+        self.form = Field(say("save.format"), "", say("save.format_about"), formats)
         self.scope = Field(say("save.steps"), "", say("save.steps_about"), [say("save.all"), say("save.one")])
         super().__init__(lesson.desk, say("command.save"), [self.name, self.form, self.scope], lambda _: self._save())
 
