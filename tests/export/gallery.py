@@ -15,10 +15,12 @@ from tui_nlp.steps.views import (
     Arrow,
     Bar,
     Bars,
+    Box,
     Branch,
     Cell,
     Column,
     Curve,
+    Diagram,
     Edge,
     Extra,
     Graph,
@@ -35,6 +37,7 @@ from tui_nlp.steps.views import (
     TokenLine,
     Tokens,
     Tree,
+    Wire,
 )  # fmt: skip
 
 AWKWARD = [
@@ -58,6 +61,7 @@ def every_view(text, role=Role.PLAIN):
         Note(text, [cell]),
         Tree(text, [Branch(cell), Branch(cell, 0, role), Branch(Cell(), 0), Branch(cell, 2), Branch(cell, 2)]),
         Graph(text, [Node(cell, cell, cell), Node(cell, cell)], [Edge(0, 1, role)]),
+        Diagram(text, [Box([cell, cell], 0, 0, cell), Box([cell], 1, 1)], [Wire(0, 1, role, "-|", text)]),
     ]
 
 
@@ -101,6 +105,7 @@ def empty_views():
         Note("note", []),
         Tree("tree", []),
         Graph("graph", [], []),
+        Diagram("diagram", [], []),
     ]
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from tui_nlp.drawing.arcs import ArcsDrawer
 from tui_nlp.drawing.bars import BarsDrawer
 from tui_nlp.drawing.canvas import Pen
+from tui_nlp.drawing.diagram import DiagramDrawer
 from tui_nlp.drawing.drawer import Drawer, Viewport, Want
 from tui_nlp.drawing.graph import GraphDrawer
 from tui_nlp.drawing.note import NoteDrawer
@@ -22,6 +23,7 @@ from tui_nlp.steps.views import (
     Bars,
     Column,
     Curve,
+    Diagram,
     Extra,
     Graph,
     Note,
@@ -36,7 +38,7 @@ from tui_nlp.steps.views import (
 
 DRAWERS: dict[type, type[Drawer[Any]]] = {
     Table: TableDrawer, Tokens: TokensDrawer, Arcs: ArcsDrawer, Bars: BarsDrawer, Curve: CurveDrawer,
-    Scatter: ScatterDrawer, Note: NoteDrawer, Graph: GraphDrawer, Tree: TreeDrawer,
+    Scatter: ScatterDrawer, Note: NoteDrawer, Graph: GraphDrawer, Tree: TreeDrawer, Diagram: DiagramDrawer,
 }  # fmt: skip
 ROW_GAP, WIDEST_ROW_GAP = 2, 6
 EXTRA_WIDTH = 36  # an extra panel appears once it can have this, or all it wants

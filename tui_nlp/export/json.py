@@ -22,7 +22,7 @@ VERSION = 1
 CONTENT = {
     "title", "focus", "columns", "labels", "rows", "lines", "words", "tags", "arcs", "mirror", "mirror_title", "bars",
     "maximum", "series", "x_range", "y_range", "x_label", "points", "segments", "paragraphs", "marks", "arcs_title",
-    "nodes", "edges", "branches", "heat", "sides",
+    "nodes", "edges", "branches", "heat", "sides", "boxes", "wires",
 }  # fmt: skip
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tui_nlp.drawing.canvas import Canvas
+from tui_nlp.drawing.diagram import DiagramDrawer
 from tui_nlp.drawing.formula import formula_lines
 from tui_nlp.drawing.graph import GraphDrawer
 from tui_nlp.drawing.layout import Layout
@@ -50,7 +51,8 @@ def cut_notes(layout: Layout) -> list[Text]:
         view, hidden = panel.drawer.view, sum(panel.drawer.hidden)
         cuts = [say("cut.hidden", count=hidden)] * bool(hidden)
         cuts += [say("cut.sideways")] * (isinstance(view, Table) and panel.drawer.width().most > placed.width)
-        cuts += [say("cut.sideways")] * (isinstance(panel.drawer, GraphDrawer) and panel.drawer.whole > placed.width)
+        if isinstance(panel.drawer, GraphDrawer | DiagramDrawer) and panel.drawer.whole > placed.width:
+            cuts.append(say("cut.sideways"))
         if cuts:
             note = say("cut.showing", parts=tuple(cuts))
             notes.append(say("cut.panel", title=panel.title, note=note) if panel.title else note)

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from tui_nlp.export import say
 from tui_nlp.language import Text
-from tui_nlp.steps.views import Arcs, Bars, Curve, Graph, Note, Scatter, Table, Tokens, Tree, View
+from tui_nlp.steps.views import Arcs, Bars, Curve, Diagram, Graph, Note, Scatter, Table, Tokens, Tree, View
 
 Item = TypeVar("Item")
 
@@ -88,6 +88,8 @@ def window(view: View, limits: Limits = PAGE) -> Window:
             rows = Span.near(len(view.nodes), view.focus, limits.rows)
             edges = [edge for edge in view.edges if edge.target in rows.positions]  # a source may lie outside
             return Window(view._replace(nodes=rows.of(view.nodes), edges=edges), rows, cuts=rows.cuts("nodes"))
+        case Diagram():
+            return Window(view)
         case Tree():
             rows = Span.near(len(view.branches), view.focus, limits.branches)
             return Window(view._replace(branches=rows.of(view.branches)), rows, cuts=rows.cuts("nodes"))

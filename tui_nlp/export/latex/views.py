@@ -9,6 +9,7 @@ from tui_nlp.drawing.canvas import MARKERS, TINTS
 from tui_nlp.drawing.text import Look, crop, wrap
 from tui_nlp.export.handout import LONGEST_PARAGRAPH, bands, bar_extents
 from tui_nlp.export.latex.arcs import arcs
+from tui_nlp.export.latex.diagram import diagram
 from tui_nlp.export.latex.graph import graph
 from tui_nlp.export.latex.plots import curve, scatter
 from tui_nlp.export.latex.text import cell_markup, cell_width, colour, escape, marked, plain
@@ -20,6 +21,7 @@ from tui_nlp.steps.views import (
     Cell,
     Column,
     Curve,
+    Diagram,
     Extra,
     Graph,
     Note,
@@ -69,6 +71,8 @@ def _boxes(view: View, look: Look) -> list[str]:
         case Graph():
             assert isinstance(view, Graph)
             bodies = graph(view.part(part.rows.positions), look)
+        case Diagram():
+            bodies = diagram(shown, look)
         case Tree():
             assert isinstance(view, Tree)
             bodies = tree(view.part(part.rows.positions), look)

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 from tui_nlp.steps.views.arcs import Arc, Arcs
 from tui_nlp.steps.views.bars import Bar, Bars
 from tui_nlp.steps.views.cells import Cell, Lazy, Ref, Role
+from tui_nlp.steps.views.diagram import Box, Diagram, Wire
 from tui_nlp.steps.views.graph import Edge, Graph, Node
 from tui_nlp.steps.views.note import Note
 from tui_nlp.steps.views.plots import Curve, Point, Scatter, Segment, Series
@@ -15,12 +16,12 @@ from tui_nlp.steps.views.tokens import TokenLine, Tokens
 from tui_nlp.steps.views.tree import Branch, Tree
 
 __all__ = [
-    "Arc", "Arcs", "Arrow", "Bar", "Bars", "Branch", "Cell", "Column", "Curve", "Edge", "Extra", "Graph", "Lazy",
-    "Node", "Note", "Picture", "Point", "Ref", "Role", "Row", "Scatter", "Segment", "Series", "Table", "TokenLine",
-    "Tokens", "Tree", "View", "views_of",
+    "Arc", "Arcs", "Arrow", "Bar", "Bars", "Box", "Branch", "Cell", "Column", "Curve", "Diagram", "Edge", "Extra",
+    "Graph", "Lazy", "Node", "Note", "Picture", "Point", "Ref", "Role", "Row", "Scatter", "Segment", "Series", "Table",
+    "TokenLine", "Tokens", "Tree", "View", "Wire", "views_of",
 ]  # fmt: skip
 
-View: TypeAlias = Table | Tokens | Arcs | Bars | Curve | Scatter | Note | Graph | Tree
+View: TypeAlias = Table | Tokens | Arcs | Bars | Curve | Scatter | Note | Graph | Tree | Diagram
 
 
 class Group:
