@@ -4,8 +4,11 @@ rnn:          all that the decoder learns of the source is the encoder's last st
 attention:    the same weights, but each target position takes its own weighted mean of all the encoder's states.
 transformer:  blocks in place of recurrence, whose decoder attends to the encoder's output.
 
+A recurrent decoder starts from the encoder's last state. Its context then joins each "output", is fed into each
+"state", or is never used again after that "first" state.
+
 One table of embeddings serves the source, the target and the output layer. Rows are padded with <s>.
-Left out: a second direction in the recurrent encoder, and feeding the context back into the decoder's state.
+Left out: a second direction in the recurrent encoder.
 """
 
 from __future__ import annotations
@@ -16,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_nlp.engines.neural.attention import Attention, attend, causal_mask
-from tui_nlp.engines.neural.functions import concatenate
+from tui_nlp.engines.neural.functions import concatenate, stack
 from tui_nlp.engines.neural.recurrent import Cell, State
 from tui_nlp.engines.neural.tensor import Array, Tensor
 from tui_nlp.engines.neural.training import Job, Weights, random_weights, zeros
@@ -25,6 +28,7 @@ from tui_nlp.engines.neural.transformer_shapes import initial_weights
 from tui_nlp.engines.words.ngram_counts import END, START
 
 MODELS = ("attention", "rnn", "transformer")
+CONTEXTS = ("output", "state", "first")
 
 
 class Design(NamedTuple):
@@ -32,6 +36,12 @@ class Design(NamedTuple):
     width: int = 64
     cell: str = "gru"
     layers: int = 1  # of a transformer, on each side
+    context: str = "output"  # where a recurrent decoder uses it
+    bilinear: bool = False  # whether its attention learns a score s W h, in place of s · h
+
+    @property
+    def attends(self) -> bool:
+        return self.model == "transformer" or (self.model == "attention" and self.context != "first")
 
     @property
     def config(self) -> Config:
@@ -70,15 +80,21 @@ class Decoded(NamedTuple):
 def parameters(design: Design, tokens: int, random: np.random.Generator) -> dict[str, Array]:
     if design.model not in MODELS or design.width < 1:
         raise ValueError(f"the model is one of {', '.join(MODELS)}, with a width of 1 or more")
+    if design.context not in CONTEXTS:
+        raise ValueError(f"the context is one of {', '.join(CONTEXTS)}")
     width, is_transformer = design.width, design.model == "transformer"
     scale = 0.7 * width**-0.5 if is_transformer else 0.3
     weights = {"words": random_weights(random, tokens, width, scale=scale), "bias": zeros(tokens - END)}
     if is_transformer:
         weights |= initial_weights(design.config, random, "encoder.")
         return weights | initial_weights(design.config._replace(cross=True), random, "decoder.")
-    for side in ("encoder.", "decoder."):
-        weights |= Cell(design.cell, side).initial_weights(random, width, width, keep=0)
-    return weights | {"mix": random_weights(random, 2 * width, width)}
+    for side, inputs in (("encoder.", width), ("decoder.", 2 * width if design.context == "state" else width)):
+        weights |= Cell(design.cell, side).initial_weights(random, inputs, width, keep=0)
+    if design.context == "output":
+        weights["mix"] = random_weights(random, 2 * width, width)
+    if design.bilinear and design.attends:
+        weights["score"] = np.eye(width, dtype=np.float32)  # it starts as the dot product
+    return weights
 
 
 def encode(weights: Weights, design: Design, source: Array) -> Job[Memory]:
@@ -95,8 +111,18 @@ def encode(weights: Weights, design: Design, source: Array) -> Job[Memory]:
 
 def decode(weights: Weights, design: Design, memory: Memory, inputs: Array, past: Past | None = None) -> Job[Decoded]:
     """Read (rows, target) tokens: a whole translation in training, and one token at a time in a search."""
-    decoder = transformer_decoder if design.model == "transformer" else recurrent_decoder
-    return decoder(weights, design, memory, inputs, past)
+    recurrent = fed_decoder if design.context == "state" else recurrent_decoder
+    return (transformer_decoder if design.model == "transformer" else recurrent)(weights, design, memory, inputs, past)
+
+
+def look_back(weights: Weights, design: Design, memory: Memory, states: Tensor) -> tuple[Tensor, Attention | None]:
+    """The context for each of the decoder's states, (rows, target, width), and the attention that made it."""
+    if not design.attends:
+        context = memory.last["h"][:, None] + zeros(*states.shape)  # the same at every position
+        return context, None
+    queries = states @ weights["score"] if design.bilinear else states
+    attention = attend(queries, memory.states, memory.states, memory.real[:, None], scale=False)
+    return attention.output, attention
 
 
 def recurrent_decoder(
@@ -104,14 +130,22 @@ def recurrent_decoder(
 ) -> Job[Decoded]:
     start = past.state if past else memory.last
     read = yield from Cell(design.cell, "decoder.").run(weights, weights["words"][inputs], state=start)
-    states, attention = read.outputs, None
-    if design.model == "attention":
-        attention = attend(states, memory.states, memory.states, memory.real[:, None], scale=False)
-        context = attention.output
-    else:
-        context = memory.last["h"][:, None] + zeros(*states.shape)  # the same at every position
-    output = concatenate([states, context]) @ weights["mix"]
+    states = read.outputs
+    context, attention = look_back(weights, design, memory, states)
+    output = states if design.context == "first" else concatenate([states, context]) @ weights["mix"]
     return Decoded(states, attention, output, Past(read.last, ()))
+
+
+def fed_decoder(weights: Weights, design: Design, memory: Memory, inputs: Array, past: Past | None) -> Job[Decoded]:
+    """Each state reads a context beside its word, so the context has to be chosen by the state before."""
+    cell, states = Cell(design.cell, "decoder."), [past.state if past else memory.last]
+    for words in inputs.T:
+        context, _ = look_back(weights, design, memory, states[-1]["h"][:, None])
+        states.append(cell.step(weights, concatenate([weights["words"][words], context[:, 0]]), states[-1]))
+        yield
+    every = stack([state["h"] for state in states], 1)
+    _, attention = look_back(weights, design, memory, every[:, :-1])  # again, as one table to show
+    return Decoded(every[:, 1:], attention, every[:, 1:], Past(states[-1], ()))
 
 
 def transformer_decoder(
