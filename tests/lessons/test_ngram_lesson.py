@@ -171,6 +171,40 @@ def test_the_sweep_is_what_each_model_scores_on_the_test_file():
     )
 
 
+def drawn(run, index):
+    canvas = Canvas(78, 14, Look())
+    Layout(run.step(index).picture, Look()).draw(canvas.pen())
+    return [" ".join(row.split()) for row in canvas.text()]
+
+
+def test_the_chain_multiplies_what_the_table_reads():
+    rows = drawn(finished_run("ngram", example="i-am-sam"), 3)
+    assert rows[3:5] == ["<s> I ‹am› [Sam] </s>", "2/3 4/9 2/9 ·"]
+    assert any(row.startswith("‹am› 0 0 ‹1› 1 0 ‹2›") for row in rows)
+    assert "costs 1 bit, and the product is now 2/9" in told(finished_run("ngram", example="i-am-sam"), 3)
+
+
+def test_a_long_text_turns_pages_and_keeps_the_total_in_view():
+    text = "The mayor of the city said that the children will play in the garden . " * 5
+    run = finished_run("ngram", train="starter:english", text=text)
+    for index in range(1, 76, 6):
+        rows = drawn(run, index)
+        assert f"[{text.split()[index - 1]}]" in rows[3]
+        assert " sum" in rows[7]
+
+
+def test_cross_entropy_exceeds_entropy_and_a_sample_tends_to_it():
+    found = result(example="cross-entropy")
+    assert found["entropy"] == pytest.approx(2.5)
+    assert found["cross_entropy"] == pytest.approx(-math.log2(3 / 20) / 2 - math.log2(2 / 20) / 2)
+    assert found["sample_mean_bits"] == pytest.approx(found["cross_entropy"], abs=0.03)
+    assert result(example="cross-entropy", smoothing="mle")["divergence"] == 0
+    for method in METHODS:
+        run = finished_run("ngram", train="starter:english", part="entropy", context="the", smoothing=method)
+        assert run.result()["divergence"] >= 0
+    walk(run, (7, 8, 11))
+
+
 def test_sampling_repeats_by_seed_and_follows_a_forced_word():
     first, again, other = (result(example="i-am-sam", part="sample", seed=seed)["sample"] for seed in (1, 1, 2))
     assert first == again != other
@@ -236,7 +270,8 @@ def test_practice_names_a_slip_and_credits_what_follows():
 
 async def test_the_hotkey_goes_round_the_parts():
     seat = Seat("ngram", example="add-k")
-    for title in ("where the probability is", "N(r)", "the text so far", "held-out", "ways to store", "counts: a row"):
+    titles = "where the probability is", "N(r)", "the text so far", "held-out", "ways to store", "H(p)", "counts: a row"
+    for title in titles:
         assert title in await seat.press("m")
     assert "2.099" in await seat.press("m end")
 

@@ -145,6 +145,15 @@ def node_of(keys: Sequence[Ints], gram: Gram) -> int:
     return node
 
 
+def gram_of(keys: Sequence[Ints], node: int) -> Gram:
+    """The n-gram at a node of the last level."""
+    words = []
+    for known in reversed(keys):
+        node, word = divmod(int(known[node]), len(keys[0]))
+        words.append(word)
+    return tuple(reversed(words))
+
+
 def followers(keys: Sequence[Ints], context: Gram) -> tuple[slice, Ints]:
     """The nodes that continue a context, and the word that each adds."""
     known, first = keys[len(context)], node_of(keys, context) * len(keys[0])

@@ -7,6 +7,7 @@ for each context a weight by which the next shorter context is multiplied when t
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -79,16 +80,30 @@ def surprisal(p: Floats) -> Floats:
 
 def entropy(p: Floats) -> float:
     """The surprisal to expect from a distribution."""
-    possible = p[p > 0]
-    return float(possible @ surprisal(possible))
+    return cross_entropy(p, p)
+
+
+def cross_entropy(p: Floats, m: Floats) -> float:
+    """The surprisal to expect of a model `m` when the words come from `p`. It is least when m is p."""
+    possible = p > 0
+    bits = float(p[possible] @ surprisal(m[possible]))
+    return bits
+
+
+def sampled_surprisal(p: Floats, m: Floats, length: int, seed: int = 1) -> Floats:
+    """The model's mean surprisal after each word of a sample from `p`. It tends to their cross-entropy."""
+    random, edges = Random(seed), p.cumsum()
+    words = edges.searchsorted([random.random() * edges[-1] for _ in range(length)], side="right")
+    means = surprisal(m[words]).cumsum() / np.arange(1, length + 1)
+    return means
 
 
 def perplexity(bits: Floats) -> float:
     if not len(bits):
         raise ValueError("there are no words to score")
-    cross_entropy = bits.mean()
+    mean_bits = bits.mean()
     with np.errstate(over="ignore"):
-        choices = float(np.exp2(cross_entropy))
+        choices = float(np.exp2(mean_bits))
     return choices
 
 

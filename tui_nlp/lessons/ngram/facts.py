@@ -66,6 +66,8 @@ class Facts(Tallies):
         kept, given = self._kept(gram), self._given(gram)
         if kept is not None and given is not None:
             return fact._replace(expression=kept + given, rule=self._kneser_ney_rule(gram))
+        if "kneser-ney" in method and not any(self.learned.estimates[len(gram) - 1].discounts):
+            fact = fact._replace(exact=f"{self.used(*gram).value}/{self.used_total(*gram[:-1]).value}")
         return fact._replace(expression=given if kept is None else kept)
 
     def lower(self, gram: Gram) -> Fact:
@@ -84,7 +86,9 @@ class Facts(Tallies):
         count, total = self.count(*gram).term(), self.total(*gram[:-1]).term()
         if self.how.method == "add-k" and self.how.k:
             k = self.parameter("k").term()
-            return fact._replace(expression=(count + k) / (total + k * self.size().term()))
+            expression = (count + k) / (total + k * self.size().term())
+            exact = "/".join(f"{evaluate(side):.0f}" for side in expression.operands) if self.how.k % 1 == 0 else ""
+            return fact._replace(expression=expression, exact=exact)
         if total.value:
             return fact._replace(expression=count / total, exact=f"{count.value}/{total.value}")
         return fact._replace(expression=self.uniform().term(), note=say("note.undefined"))

@@ -28,7 +28,7 @@ from tui_nlp.steps.run import Run
 
 PARTS = {  # and the module of each
     "count": "counting", "score": "scoring", "smooth": "smoothing", "estimate": "estimating", "sample": "sampling",
-    "sweep": "sweeping", "shrink": "shrinking",
+    "sweep": "sweeping", "shrink": "shrinking", "entropy": "entropy",
 }  # fmt: skip
 BY_HAND = 5_000  # tokens; a larger corpus is meant for new text, so it always has <UNK>
 USUAL_LENGTH = 25  # of the training sentence that stands in for a text
@@ -81,7 +81,22 @@ def build(given: Input, forks: Sequence[Fork]) -> Run:
     part = say(f"part.{given.part}")
     run.heading = part if given.part in ("count", "sweep") else say("heading.both", part=part, model=model)
     run.remarks = [*run.remarks, *_remarks(given, learned, test or text), *remarks]
+    run.idle_settings = _idle(given.part, learned)
     return run
+
+
+def _idle(part: str, learned: Learned) -> set[str]:
+    method, smooths = learned.how.method, bool(learned.counted) and part not in ("count", "sweep")
+    matters = {
+        "text": part in ("score", "smooth"),
+        "order": learned.counted and part != "sweep",
+        "smoothing": smooths,
+        "k": smooths and method == "add-k" and part != "estimate",
+        "discount": part == "sweep" or (smooths and method == "kneser-ney" and part != "estimate"),
+        "context": part in ("smooth", "entropy"),
+        "seed": part in ("sample", "entropy"),
+    }
+    return {name for name, holds in matters.items() if not holds}
 
 
 def _loaded(given: Input, data: Data) -> tuple[Learned, str, list[Text]]:

@@ -122,6 +122,13 @@ class NgramRun(Run):
     def predicting(self, context: Gram) -> Anchor:
         return Anchor(ngram_model.distribution, "return", partial(ngram_model.distribution, self.model, context))
 
+    def choose_smoothing(self, step: int) -> Decision:
+        options = [
+            Option(say(f"method.{method}"), Fork(step, "smoothing", (), method), chosen=method == self.facts.how.method)
+            for method in ngram.METHODS
+        ]
+        return Decision(say("ask.smoothing"), options)
+
     def choose_order(self, step: int) -> Decision:
         options = [
             Option(say("ngram", order=order), Fork(step, "order", (), order), chosen=order == self.model.order)

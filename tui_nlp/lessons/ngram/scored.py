@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
 from tui_nlp.engines.words import ngram_model as engine
-from tui_nlp.engines.words.ngram_counts import END, START, UNKNOWN, Gram, Ints, window
+from tui_nlp.engines.words.ngram_counts import END, START, UNKNOWN, Floats, Gram, Ints, window
 from tui_nlp.errors import InputError
 from tui_nlp.language import subscript
 from tui_nlp.lessons.ngram import say
@@ -17,6 +19,7 @@ from tui_nlp.lessons.ngram.facts import Facts
 from tui_nlp.lessons.ngram.tallies import short
 from tui_nlp.steps.formula import Fact, Term, apply
 
+MOST_FRACTIONS = 12  # factors; a longer product is given as a decimal
 MOST_TERMS = 60  # a longer sum is given as its total
 
 
@@ -65,6 +68,26 @@ class Scored:
         name = self.facts.name("P", self.gram(event))
         return Term(float(self.p[event]), name, (self.label, "probability", event))
 
+    def factor(self, event: int) -> Fact:
+        """The probability without its formula, which is dear to build, unless that makes it a fraction."""
+        if self.facts.how.method in ("mle", "add-k"):
+            return self.probability(event)
+        return Fact((self.label, "probability", event), self.term(event).name, float(self.p[event]))
+
+    @cached_property
+    def products(self) -> Floats:
+        return self.p.cumprod()
+
+    def so_far(self, event: int) -> Fact:
+        """The product of the probabilities up to this one."""
+        value, factor = float(self.products[event]), self.factor(event).term()
+        fractions = [self.factor(other).exact for other in range(event + 1)] if event < MOST_FRACTIONS else [""]
+        exact = str(math.prod(map(Fraction, fractions))) if all(fractions) else ""
+        earlier = self.products[event - 1] if event else 1
+        before = Term(float(earlier), say("name.so_far", words=event), (self.label, "so_far", event - 1))
+        name, expression = say("name.so_far", words=event + 1), before * factor if event else factor
+        return Fact((self.label, "so_far", event), name, value, expression, exact=exact if len(exact) < 12 else "")
+
     def surprisal(self, event: int) -> Fact:
         ref, name = (self.label, "surprisal", event), f"s{subscript(event + 1)}"
         return Fact(ref, name, float(self.bits[event]), -apply("log₂", self.term(event)), note=say("note.surprisal"))
@@ -77,7 +100,8 @@ class Scored:
         fact = Fact((self.label, "product"), "P", float(self.p.prod()))
         if len(self) > MOST_TERMS:
             return fact._replace(expression=Term(2) ** -self.total().term())
-        return fact._replace(expression=apply("*", *map(self.term, range(len(self)))), rule="Π P(w | h)")
+        factors = (self.factor(event).term() for event in range(len(self)))
+        return fact._replace(expression=apply("*", *factors), rule="Π P(w | h)")
 
     def total(self) -> Fact:
         fact = Fact((self.label, "total"), "Σ s", float(self.bits.sum()), note=say("note.bits", events=len(self)))

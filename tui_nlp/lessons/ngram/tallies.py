@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, wraps
 from typing import TypeVar, cast
@@ -12,7 +13,7 @@ from tui_nlp.engines.words.ngram_counts import START, Gram, Ints, node_of, occur
 from tui_nlp.engines.words.ngram_smoothing import counts_of_counts
 from tui_nlp.lessons.ngram import say
 from tui_nlp.lessons.ngram.models import Counted, Learned
-from tui_nlp.steps.formula import Evidence, Fact, Term, apply
+from tui_nlp.steps.formula import Evidence, Fact, Term, apply, evaluate
 from tui_nlp.steps.views import Lazy, Ref
 
 Method = TypeVar("Method", bound=Callable[..., Fact])
@@ -22,8 +23,12 @@ WIDEST_WORD = 14
 REACH = 12  # words shown on each side of a hit
 
 
-def short(word: str) -> str:
-    return word if len(word) <= WIDEST_WORD else word[: WIDEST_WORD - 1] + "…"
+def short(word: str, widest: int = WIDEST_WORD) -> str:
+    return word if len(word) <= widest else word[: widest - 1] + "…"
+
+
+def cells_wide(text: str) -> int:
+    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(sign) in "WF") for sign in text)
 
 
 def remembered(method: Method) -> Method:
@@ -134,6 +139,13 @@ class Tallies:
         pattern = " ".join(["·", *self.spell(context).split(), "·"])
         note = say("note.different_total", pattern=pattern, length=len(context) + 2)
         return Fact(("used_total", *context), f"N₁₊({pattern})", value, note=note)
+
+    @remembered
+    def others(self, length: int, *numbers: int) -> Fact:
+        """What is left of a context's total after some words. The context is the first `length` numbers."""
+        context, words = numbers[:length], numbers[length:]
+        left = apply("-", self.used_total(*context).term(), *(self.used(*context, word).term() for word in words))
+        return Fact(("others", length, *numbers), say("name.others"), evaluate(left), left, say("rule.others"))
 
     def frequency(self, length: int, times: int) -> Fact:
         """How many n-grams of a length were seen so many times."""

@@ -12,11 +12,11 @@ import numpy as np
 from tui_nlp.engines.words import ngram_counts as engine
 from tui_nlp.engines.words.ngram_counts import END, START, Gram
 from tui_nlp.lessons.ngram import say
-from tui_nlp.lessons.ngram.run import NgramRun, Setup
+from tui_nlp.lessons.ngram.run import NgramRun, Setup, cell
 from tui_nlp.steps.formula import Fact, Term
 from tui_nlp.steps.run import Cost
 from tui_nlp.steps.step import Anchor, Step
-from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Role, Row, Table, TokenLine, Tokens
+from tui_nlp.steps.views import Bar, Bars, Cell, Column, Curve, Extra, Lazy, Role, Row, Series, Table, TokenLine, Tokens
 
 STEPPED = 600  # windows; the rest of a large corpus is counted in the last step
 FOLLOWERS = 10
@@ -56,10 +56,17 @@ class Counting(NgramRun):
             ("part", "so_far", index, *gram), name, value, note=say("count.so_far", windows=index), evidence=lines
         )
 
+    def row_so_far(self, index: int, *context: int) -> Fact:
+        if index == len(self) - 1:
+            return self.facts.total(*context)
+        value, name = sum(gram[:-1] == context for gram in self.grams[:index]), f"C({self.facts.spell(context)} ·)"
+        return Fact(("part", "row_so_far", index, *context), name, value, note=say("count.so_far", windows=index))
+
     def step(self, index: int) -> Step:
         is_last, facts = index == len(self) - 1, self.facts
         gram = self.grams[0 if is_last else max(index - 1, 0)]
-        picture = Column(self._corpus(index), Row(self._table(index, gram), Extra(self._followers(index, gram))))
+        table = Row(self._table(index, gram), Extra(self._followers(index, gram)))
+        picture = Column(self._corpus(index), table, Extra(self._growth(index)))
         call = partial(engine.count, self.counted.stream, len(self.vocabulary.words), self.model.order)
         anchor = Anchor(engine.count, "unigrams", call)
         if self.model.order > 1:
@@ -107,17 +114,24 @@ class Counting(NgramRun):
         is_sliding, spell = 0 < index < len(self) - 1, self.facts.spell
 
         def entry(context: Gram, column: int) -> Cell:
+            if column == len(self.words):
+                total = self.row_so_far(index, *context)
+                return cell(total, Role.MUTED if total.value or index == len(self) - 1 else Role.PENDING)
             gram = (*context, self.words[column])
             fact = self.so_far(index, *gram)
             if not fact.value:
                 return Cell(0, Role.MUTED if index == len(self) - 1 else Role.PENDING, fact.ref)
-            return Cell(fact.term().value, Role.ACTIVE if is_sliding and gram == now else Role.PLAIN, fact.ref)  # type: ignore[arg-type]
+            return cell(fact, Role.ACTIVE if is_sliding and gram == now else Role.PLAIN)
 
         def heading(gram: Gram, active: Gram, role: Role) -> Cell:
             return Cell(spell(gram) or "C", role if is_sliding and gram == active else Role.PLAIN)
 
-        rows = Lazy(len(self.contexts), lambda row: Lazy(len(self.words), partial(entry, self.contexts[row])))
-        columns = Lazy(len(self.words), lambda column: heading((self.words[column],), now[-1:], Role.ACTIVE))
+        def top(column: int) -> Cell:
+            is_total = column == len(self.words)
+            return Cell(say("column.total")) if is_total else heading((self.words[column],), now[-1:], Role.ACTIVE)
+
+        rows = Lazy(len(self.contexts), lambda row: Lazy(len(self.words) + 1, partial(entry, self.contexts[row])))
+        columns = Lazy(len(self.words) + 1, top)
         labels = Lazy(len(self.contexts), lambda row: heading(self.contexts[row], now[:-1], Role.READ))
         focus = self.contexts.index(now[:-1]), self.words.index(now[-1])
         width = len(f"{self.counted.levels[0].counts.max():,}")
@@ -133,6 +147,14 @@ class Counting(NgramRun):
             bars.append(Bar(cells, counts[word], role))
         title = say("score.after", context=self.facts.spell(now[:-1])) if now[1:] else say("score.next")
         return Bars(title, bars, widths=(10, 4), height=FOLLOWERS, note_width=0)
+
+    def _growth(self, index: int) -> Curve:
+        """How close the different n-grams stay to the windows is how sparse the counts are."""
+        firsts, last = [times[0] for times in self.times.values()], len(self.grams)
+        times = range(min(index, last) + 1)
+        different = Series(say("count.different"), times, [bisect_left(firsts, t + 1) for t in times], Role.READ)
+        series = [Series("", (0, last), (0, last), Role.PENDING), different]
+        return Curve(say("count.growth"), series, (0, last), (0, last), say("count.windows"))
 
     def result(self) -> dict[str, Any]:
         return super().result() | {"distinct_ngrams": self._distinct()}

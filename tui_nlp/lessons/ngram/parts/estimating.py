@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
+
 from tui_nlp.engines.words import ngram_smoothing, ngram_tuning
+from tui_nlp.engines.words.ngram_counts import Gram, gram_of
 from tui_nlp.engines.words.ngram_smoothing import TRUSTED
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.ngram import say
@@ -13,7 +16,9 @@ from tui_nlp.lessons.ngram.facts import number
 from tui_nlp.lessons.ngram.run import NgramRun, Setup, cell
 from tui_nlp.steps.formula import Fact, Term, apply, evaluate
 from tui_nlp.steps.step import Anchor, Step
-from tui_nlp.steps.views import Bar, Bars, Cell, Column, Curve, Role, Row, Series
+from tui_nlp.steps.views import Bar, Bars, Cell, Column, Curve, Role, Row, Series, TokenLine, Tokens
+
+EXAMPLES = 6
 
 
 class Weights(NgramRun):
@@ -107,6 +112,23 @@ class Discounts(NgramRun):
         is_katz = facts.how.method == "katz" and not facts.learned.estimates[-1].guessed
         return facts.share(order, times) if is_katz else self.loss(times)
 
+    @cached_property
+    def _seen(self) -> list[list[Gram]]:
+        """For each count from 1, some n-grams that have it."""
+        counts, keys = self.facts.learned.estimates[-1].counts, self.model.keys
+        nodes = [np.flatnonzero(counts == times) for times in range(1, TRUSTED + 2)]
+        return [[gram_of(keys, int(node)) for node in some[:: len(some) // EXAMPLES + 1]] for some in nodes]
+
+    def _examples(self, index: int) -> Tokens:
+        def line(times: int) -> TokenLine:
+            chips = [Cell(self.facts.spell(gram), ref=("count", *gram)) for gram in self._seen[times - 1]]
+            return TokenLine(Cell(f"r={times}", Role.READ if times in (index, index + 1) else Role.PLAIN), chips)
+
+        lines = [line(times) for times in range(1, TRUSTED + 2)]
+        return Tokens(
+            say("turing.examples"), lines, index, width=42, height=4, most_width=64, most_height=11, airy=True
+        )
+
     def step(self, index: int) -> Step:
         facts, order, bars = self.facts, self.model.order, []
         for times in range(1, TRUSTED + 2):
@@ -123,12 +145,9 @@ class Discounts(NgramRun):
         series += [Series("r*", range(1, index + 1), stars[:index], Role.ACTIVE, ("turing", order, index))] * bool(
             index
         )
-        picture = Row(
-            Bars(
-                say("turing.title", order=order), bars, columns, widths=(1, 6, 7, 7), note_width=0, height=TRUSTED + 1
-            ),
-            Curve(say("turing.curve"), series, (1, TRUSTED), (0, max(TRUSTED, *stars)), "r"),
-        )
+        table = Bars(say("turing.title", order=order), bars, columns, widths=(1, 6, 7, 7), note_width=0)
+        curve = Curve(say("turing.curve"), series, (1, TRUSTED), (0, max(TRUSTED, *stars)), "r", last_values=False)
+        picture = Row(Column(table, self._examples(index)), curve)
         counts = facts.learned.estimates[-1].counts
         function = {"discount": ngram_smoothing.three_discounts, "share": ngram_smoothing.good_turing}.get(kind)
         anchor = Anchor(

@@ -9,16 +9,20 @@ from typing import Any, NamedTuple
 from tui_nlp.engines.words import ngram_model as engine
 from tui_nlp.engines.words.ngram_counts import END, START, Floats, Gram
 from tui_nlp.lessons.ngram import say
+from tui_nlp.lessons.ngram.concordance import concordance
 from tui_nlp.lessons.ngram.facts import number
 from tui_nlp.lessons.ngram.run import NgramRun, Setup
 from tui_nlp.lessons.ngram.scored import outcome
+from tui_nlp.lessons.ngram.tallies import cells_wide
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact, Term, apply, evaluate
 from tui_nlp.steps.run import Cost
 from tui_nlp.steps.step import Anchor, Step
-from tui_nlp.steps.views import Bar, Bars, Cell, Column, Role, TokenLine, Tokens
+from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Picture, Role, Row, TokenLine, Tokens
 
-LEADING = 5
+LEADING, LINES = 5, 6
+RULER = 70  # cells for the line from 0 to 1
+NARROWEST, WIDEST = 3, 24  # cells for one chip of it
 
 
 class Draw(NamedTuple):
@@ -27,6 +31,18 @@ class Draw(NamedTuple):
     hit: int
     word: int  # the one that was hit, unless a fork took another
     is_seen: bool  # whether the model lists the whole n-gram
+
+
+def _stretch(label: str, width: int, blank: Cell) -> list[Cell]:
+    """Touching chips that are `width` cells wide in all, with as much of the label as the first can hold."""
+    if width < 2:
+        return []
+    count = -(-width // WIDEST)
+    inner = [(width + chip) // count - 2 for chip in reversed(range(count))]
+    while cells_wide(label) > inner[0]:
+        label = label[:-1]
+    texts = [label + " " * (inner[0] - cells_wide(label)), *(" " * size for size in inner[1:])]
+    return [blank._replace(content=text) for text in texts]
 
 
 class Sampling(NgramRun):
@@ -66,7 +82,11 @@ class Sampling(NgramRun):
         place = max(index - 1, 0)
         draw, spell = self.draws[place], self.facts.spell
         p = self._distribution(draw.context)
-        picture = Column(self._text(index), self._line(index, draw, p))
+        candidates: Picture = self._line(index, draw, p)
+        if self.facts.learned.counted:
+            lines = concordance(self.facts, draw.context, draw.word if index else None, LINES)
+            candidates = Row(candidates, Extra(lines._replace(most_width=50)))
+        picture = Column(self._text(index), self._ruler(index, draw, p), candidates)
         anchor = Anchor(engine.draw, "hit", partial(engine.draw, p, draw.dart, LEADING))
         if not index:
             return Step(picture, say("sample.start"), anchor=anchor)
@@ -94,7 +114,25 @@ class Sampling(NgramRun):
             role = Role.ACTIVE if place == index else Role.READ if place >= index - reach else role
             cells.append(Cell(self.facts.spell([draw.word]), role, ("p", *draw.context, draw.word)))
         line = TokenLine(Cell(""), cells, len(cells) - 1)
-        return Tokens(say("sample.title"), [line], wrap=True, width=76, height=3, most_width=130, most_height=4)
+        return Tokens(say("sample.title"), [line], wrap=True, width=76, height=2, most_width=130, compact=True)
+
+    def _ruler(self, index: int, draw: Draw, p: Floats) -> Tokens:
+        """The line from 0 to 1, to scale, and where the random number lands. The narrow stretches are drawn as one."""
+        leading = engine.likeliest(p, LEADING).tolist()
+        ends = (p[leading].cumsum() / p.sum() * RULER).round().astype(int).tolist()
+        stretches, start = [], 0
+        for rank, (word, end) in enumerate(zip(leading, ends, strict=True)):
+            if end - start < NARROWEST:
+                break
+            stretches += _stretch(self.facts.spell([word]), end - start, Cell(tint=rank))
+            start = end
+        stretches += [*_stretch("…", RULER - start, Cell()), Cell("1", Role.MUTED)]
+        at = int(draw.dart * RULER)
+        is_left = at < RULER // 2
+        dart = f"▴ {draw.dart:.3f}" if is_left else f"{draw.dart:.3f} ▴"
+        gap = _stretch("", at - 1 if is_left else at - len(dart), Cell(role=Role.MUTED))
+        under = [*gap, Cell(dart, Role.ACTIVE)] if index else []
+        return Tokens("", [TokenLine(Cell("0"), stretches), TokenLine(Cell(""), under)], width=78, height=2, tape=True)
 
     def _line(self, index: int, draw: Draw, p: Floats) -> Bars:
         leading, total, bars, edge = engine.likeliest(p, LEADING).tolist(), float(p.sum()), [], 0.0
@@ -102,17 +140,19 @@ class Sampling(NgramRun):
         for rank, word in enumerate(leading):
             edge += float(p[word]) / total
             role = Role.CHOSEN if index and word == draw.word else Role.PLAIN
-            cells = [Cell(self.facts.spell([word]), role), Cell(float(p[word]), ref=("p", *draw.context, word))]
+            cells = [
+                Cell(self.facts.spell([word]), role, tint=rank),
+                Cell(float(p[word]), ref=("p", *draw.context, word)),
+            ]
             cells.append(Cell(edge, Role.MUTED, ("part", "edge", max(index - 1, 0), rank)))
-            bars.append(Bar(cells, float(p[word]) / total, role, landed if word == draw.hit else ""))
+            bars.append(Bar(cells, float(p[word]) / total, role, landed if word == draw.hit else "", rank))
         if others := int((p > 0).sum()) - len(leading):
             role = Role.CHOSEN if index and draw.word not in leading else Role.MUTED
             cells = [Cell(say("sample.others", count=others), role), Cell((1 - edge) * total), Cell(1, Role.MUTED)]
             bars.append(Bar(cells, 1 - edge, role, "" if draw.hit in leading else landed))
         title = say("score.after", context=self.facts.spell(draw.context)) if draw.context else say("score.next")
         focus = leading.index(draw.word) if draw.word in leading else len(bars) - 1
-        columns = (say("column.word"), "P", say("column.up_to"))
-        return Bars(title, bars, columns, 1.0, focus, (14, 8, 8), LEADING + 1, 12)
+        return Bars("", bars, (title, "P", say("column.up_to")), 1.0, focus, (24, 8, 8), LEADING + 1, 8)
 
     def result(self) -> dict[str, Any]:
         return super().result() | {"sample": [self.vocabulary.words[draw.word] for draw in self.draws]}

@@ -75,7 +75,8 @@ class Shrinking(NgramRun):
         least = least if self.model.order > 1 else 1  # single words are never dropped
         perplexity = ngram_model.perplexity(ngram_model.surprisal(ngram_model.probabilities(model, self.held)))
         wrong, query, answer = self._judge(self.truth * (self.truth >= least), self.truth)
-        near = [row for row in range(max(query, 0), min(query + 200, len(self.at))) if self.truth[row]][:4]
+        rows = [row for row in range(max(query, 0), min(query + 200, len(self.at))) if self.truth[row]]
+        near = sorted({int(self.queries[row]): row for row in reversed(rows)}.values())[:SLOTS]  # each n-gram once
         roles = [Role.PLAIN if self.truth[row] >= least else Role.WRONG for row in near]
         cells = [Cell(self._spell(row), role) for row, role in zip(near, roles, strict=True)]
         line = TokenLine(

@@ -8,58 +8,36 @@ from typing import Any
 import numpy as np
 
 from tui_nlp.engines.words import ngram_smoothing as engine
-from tui_nlp.engines.words.ngram import METHODS
-from tui_nlp.engines.words.ngram_counts import START, Gram, followers
 from tui_nlp.engines.words.ngram_model import distribution, likeliest
-from tui_nlp.errors import InputError
 from tui_nlp.language import Text
 from tui_nlp.lessons.ngram import say
-from tui_nlp.lessons.ngram.corpus import read_typed
+from tui_nlp.lessons.ngram.chain import brief
+from tui_nlp.lessons.ngram.concordance import concordance
 from tui_nlp.lessons.ngram.facts import number
+from tui_nlp.lessons.ngram.parts.subject import counts_after, subject
 from tui_nlp.lessons.ngram.run import NgramRun, Setup, cell
-from tui_nlp.lessons.ngram.tallies import short
-from tui_nlp.steps.forks import Decision, Fork, Option
-from tui_nlp.steps.formula import Fact, Term, apply
+from tui_nlp.steps.formula import Fact, Term, apply, evaluate
 from tui_nlp.steps.run import Cost
 from tui_nlp.steps.step import Anchor, Link, Step
-from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Role, Row, Table
+from tui_nlp.steps.views import Arrow, Bar, Bars, Cell, Column, Extra, Role, Row, Table, TokenLine, Tokens
 
-SEEN, SHOWN, MOST_WATCHED = 3, 5, 12
+SEEN, SHOWN = 3, 5
 RAW, TAKE, SHARES, GIVE = range(4)  # the first steps; GIVE is repeated for each word, and the sum comes last
-PREDECESSORS = 3
+PREDECESSORS, LINES = 6, 4
+COLUMNS = ("raw", "kept", "share", "given", "p")
 
 
 class Smoothing(NgramRun):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.method, self.context, watched = self.facts.how.method, *self._subject()
-        nodes, words = followers(self.model.keys, self.context)
-        self.counts = np.zeros(len(self.vocabulary.words))
-        self.counts[words] = self.facts.counted.levels[len(self.context)].counts[nodes]
+        self.method, self.context, watched = self.facts.how.method, *subject(self)
+        self.counts = counts_after(self, self.context)
         self.seen, self.after = self.counts > 0, distribution(self.model, self.context)
         frequent = likeliest(self.facts.counted.levels[0].counts * ~self.seen * 1.0, SHOWN).tolist()
         others = [*likeliest(self.counts, SEEN if frequent else SHOWN).tolist(), *frequent]
         shown = list(dict.fromkeys([*watched, *others]))[: max(SHOWN, len(watched))]
         self.words = sorted(shown, key=lambda word: (-self.counts[word], word not in watched))
         self.watched, self.before = watched, dict[int, list[str]]()
-
-    def _subject(self) -> tuple[Gram, list[int]]:
-        """The context and words that were asked for; else the text's first unseen n-gram with a seen context."""
-        facts, text = self.facts, self.text
-        for word in self.given.words:
-            if word not in self.vocabulary.numbers and not self.vocabulary.unknown:
-                raise InputError(say("error.word", word=short(word)))
-        watched = [word for word in self.vocabulary.number(self.given.words).tolist() if self.vocabulary.outcomes[word]]
-        watched = list(dict.fromkeys(watched))[:MOST_WATCHED]
-        if self.given.context is not None:
-            typed, history = self.given.context.rsplit("<s>", 1)[-1].replace("</s>", " "), [START]
-            if typed.strip():
-                sentences = read_typed(typed, text.sentences.cut, self.vocabulary.words)
-                history += self.vocabulary.number(sentences.words)[sentences.tokens].tolist()
-            return tuple(history[max(len(history) + 1 - self.model.order, 0) :]), watched
-        grams = [text.gram(event) for event in range(min(len(text), 50))]
-        gram = min(grams, key=lambda gram: (facts.node(gram[:-1]) < 0, facts.node(gram) >= 0, gram[0] == START))
-        return gram[:-1], watched or [gram[-1]] * bool(self.vocabulary.outcomes[gram[-1]])
 
     def __len__(self) -> int:
         return GIVE + len(self.words) + 1
@@ -68,14 +46,15 @@ class Smoothing(NgramRun):
         return [RAW, TAKE, SHARES, GIVE, len(self) - 1]
 
     def step(self, index: int) -> Step:
-        picture = Column(self._words(index), Row(self._mass(index), self._shares(index)), Extra(self._origins(index)))
+        lines = concordance(self.facts, self.context, self._active(index), LINES)
+        picture = Column(
+            Row(self._flow(index), Extra(Column(self._histogram(RAW), self._histogram(index, is_now=True)))),
+            Row(self._mass(index), self._origins(index) if self.model.order > 1 else lines),
+            *[Extra(lines)] * (self.model.order > 1),
+        )
         narration, formula = self._caption(index)
-        options = [
-            Option(say(f"method.{method}"), Fork(index, "smoothing", (), method), chosen=method == self.method)
-            for method in METHODS
-        ]
         link = Link(say("link.estimate"), {"part": "estimate"}) if index == TAKE else None
-        decision = Decision(say("ask.smoothing"), options)
+        decision = self.choose_smoothing(index)
         return Step(picture, narration, formula, self._anchor(index), decision, self.facts.knobs(index), link)
 
     def _anchor(self, index: int) -> Anchor:
@@ -109,7 +88,9 @@ class Smoothing(NgramRun):
         before, after = number(facts.ratio(*context, word)), float(self.after[word])
         key = "zero" if not after else "unseen" if not self.seen[word] else "loses" if after < before else "gains"
         key = "same" if after and abs(after - before) < 1e-12 else key
-        return say(f"smooth.{key}", word=facts.spell([word]), before=before, after=after), facts.p(*context, word)
+        _, kept, _, given, p = self._row(word)
+        numbers = {"before": before, "after": after, "kept": kept.value, "given": given.value}
+        return say(f"smooth.{key}", word=facts.spell([word]), **numbers), p
 
     def _example(self) -> int:
         return next((word for word in self.watched if not self.seen[word]), self.words[-1])
@@ -123,22 +104,78 @@ class Smoothing(NgramRun):
     def _done(self, index: int) -> list[int]:
         return self.words[: max(index - GIVE + 1, 0)]
 
-    def _words(self, index: int) -> Bars:
-        facts, done, bars = self.facts, self._done(index), []
-        for row, word in enumerate(self.words):
-            gram, is_active = (*self.context, word), row == index - GIVE
-            raw, kept, given, p = facts.ratio(*gram), facts.kept(*gram), facts.given(*gram), facts.p(*gram)
-            later = Cell("·", Role.PENDING)
-            cells = [Cell(facts.spell([word]), Role.ACTIVE if is_active else Role.PLAIN), cell(facts.count(*gram))]
-            cells += [cell(raw, Role.MUTED if index else Role.PLAIN), cell(kept) if index else later]
-            cells += [cell(given), cell(p, Role.ACTIVE if is_active else Role.PLAIN)] if word in done else [later] * 2
-            role = Role.ACTIVE if is_active else Role.PLAIN if self.seen[word] else Role.CHOSEN
-            bars.append(Bar(cells, number(p if word in done else kept if index else raw), role))
-        columns = [say(f"column.{name}") for name in ("word", "count", "raw", "kept", "given")]
-        title = say("score.after", context=facts.spell(self.context)) if self.context else say("score.next")
+    def _active(self, index: int) -> int | None:
+        return self.words[index - GIVE] if GIVE <= index < len(self) - 1 else None
+
+    def _row(self, word: int) -> list[Fact]:
+        facts, gram = self.facts, (*self.context, word)
+        return [facts.ratio(*gram), facts.kept(*gram), self._lower(word), facts.given(*gram), facts.p(*gram)]
+
+    def rest(self, column: int) -> Fact:
+        """A column's sum over the words that are not shown."""
+        whole = float(self.after.sum())
+        totals = {"raw": float(self.seen.any()), "kept": self._kept(), "given": whole - self._kept(), "p": whole}
+        shown = (self._row(word)[column].term() for word in self.words)
+        left = apply("-", Term(totals[COLUMNS[column]], say("column.total")), *shown)
+        fact = Fact(("part", "rest", column), say("name.others"), evaluate(left), left, say("rule.others"))
+        return fact._replace(value=round(number(fact), 12) + 0.0)
+
+    def _flow(self, index: int) -> Table:
+        """Probability flows from the seen words into a pool, and from there to each word by its share."""
+        active, is_last, done = self._active(index), index == len(self) - 1, self._done(index)
+        later, labels, rows = Cell("", Role.PENDING), [], []
+        for word in self.words:
+            roles = [Role.PLAIN] * (len(COLUMNS) if word in done else min(index, SHARES) + 1)
+            if word == active:
+                roles[1:] = Role.READ, Role.READ, Role.PLAIN, Role.ACTIVE
+            elif index == SHARES and word == self._example():
+                roles[-1] = Role.ACTIVE
+            cells = [Cell(brief(fact), role, fact.ref) for fact, role in zip(self._row(word), roles, strict=False)]
+            rows.append(cells + [later] * (len(COLUMNS) - len(cells)))
+            labels.append(Cell(self.facts.spell([word]), Role.ACTIVE if word == active else Role.PLAIN))
+        if others := self.vocabulary.size - len(self.words):
+            rests = {column: self.rest(column) for column in (0, 1, 3, 4) if is_last or column <= min(index, TAKE)}
+            cells = [Cell(brief(rests[at]), ref=rests[at].ref) if at in rests else later for at in range(len(COLUMNS))]
+            rows.append([*cells[:2], Cell(""), *cells[3:]])
+            labels.append(Cell(say("sample.others", count=others)))
+        pool = self.pool(TAKE)
+        role = Role.ACTIVE if index == TAKE else Role.PLAIN if active is None else Role.READ
+        rows.append([Cell(""), Cell(brief(pool), role, pool.ref) if index else later, *[Cell("")] * 3])
+        labels.append(Cell(pool.name))
+        columns = [Cell(say(f"column.{name}")) for name in COLUMNS]
+        title = say("score.after", context=self.facts.spell(self.context)) if self.context else say("score.next")
+        focus = (0 if active is None else self.words.index(active), 0)
+        arrows = partial(self._arrows, index, len(rows) - 1)
+        return Table(title, columns, labels, rows, focus, 7, arrows=arrows, least_rows=min(len(rows), SHOWN + 1))
+
+    def _arrows(self, index: int, pool: int, column: int) -> list[Arrow]:
+        is_freed, name = number(self.pool(TAKE)) > 0, COLUMNS[column]
+        now = index - GIVE if index < len(self) - 1 else None
+        givers = [row for row, word in enumerate(self.words) if self.seen[word]]
+        givers += [len(self.words)] * (len(givers) < int(self.seen.sum()))
+        takers = [row for row, word in enumerate(self.words) if self.facts.given(*self.context, word).value]
+        takers += [len(self.words)] * (pool > len(self.words) and self.rest(COLUMNS.index("given")).value != 0)
+        if name == "kept" and index >= TAKE:
+            role = Role.AT_RISK if index == TAKE else Role.MUTED
+            taken = [Arrow(row, pool, role) for row in givers if is_freed]
+            return [Arrow(row, row, Role.MUTED) for row in givers] + taken
+        if name == "share" and index >= SHARES and is_freed:
+            return [Arrow(pool, row, Role.CHOSEN if row == now else Role.MUTED) for row in takers]
+        if name in ("given", "p"):
+            reached = [row for row in takers if row <= index - GIVE]
+            return [Arrow(row, row, Role.CHOSEN if row == now else Role.MUTED) for row in reached]
+        return []
+
+    def _histogram(self, index: int, is_now: bool = False) -> Bars:
+        bars, done = [], self._done(index)
+        for word in self.words:
+            raw, kept, _, _, p = self._row(word)
+            role = Role.ACTIVE if word == self._active(index) else Role.PLAIN if self.seen[word] else Role.CHOSEN
+            bars.append(
+                Bar([Cell(self.facts.spell([word]))], number(p if word in done else kept if index else raw), role)
+            )
         tallest = max(self.counts.max() / max(self.counts.sum(), 1), self.after[self.words].max())
-        focus = min(max(index - GIVE, 0), len(bars) - 1)
-        return Bars(title, bars, [*columns, "P"], float(tallest), focus, (9, 5, 7, 7, 7, 7), note_width=0)
+        return Bars(say("smooth.now" if is_now else "smooth.unsmoothed"), bars, maximum=float(tallest), note_width=0)
 
     def _kept(self) -> float:
         """What the seen words keep, all together."""
@@ -175,33 +212,17 @@ class Smoothing(NgramRun):
         bars = [Bar([Cell(fact.name), cell(fact)], number(fact), role) for fact, role in rows]
         return Bars(say("smooth.mass"), bars, maximum=1.0, widths=(6, 7), note_width=0)
 
-    def _shares(self, index: int) -> Table:
-        """How the freed probability is divided, for the words that matter most."""
-        facts, words = self.facts, list(dict.fromkeys([*self.watched, *self.words]))
-        continues = bool(self.context) and "kneser-ney" in self.method
-        active = self.words[index - GIVE] if GIVE <= index < len(self) - 1 else None
-        rows = []
+    def _origins(self, index: int) -> Tokens:
+        """The different words that come before each word: what Kneser-Ney's shares count."""
+        words = list(dict.fromkeys([*self.watched, *self.words]))
+        now = self._example() if index == SHARES else self._active(index)
+        role = Role.READ if "kneser-ney" in self.method else Role.PLAIN
+        lines = []
         for word in words:
-            shorter, role = (*self.context[1:], word), Role.READ if word == active else Role.PLAIN
-            found = [facts.count(*shorter), *[facts.used(*shorter)] * continues]
-            row = [
-                *map(cell, found),
-                cell(self._lower(word), Role.ACTIVE if index == SHARES and word == self._example() else role),
-            ]
-            rows.append(row if index >= SHARES else [Cell("", Role.PENDING)] * len(row))
-        columns = [say("column.count"), *[say("column.different")] * continues, say("column.share")]
-        labels, focus = [Cell(facts.spell([word])) for word in words], (words.index(active) if active else 0, 0)
-        return Table("", list(map(Cell, columns)), labels, rows, focus, width=5)
-
-    def _origins(self, index: int) -> Table:
-        """The different words that come before each word."""
-        levels, rows = self.facts.counted.levels, []
-        bigrams = levels[1] if len(levels) > 1 else None
-        for word in self.words if bigrams else ():
-            before = self._predecessors(word)
-            rows.append([Cell("  ".join(before), Role.MUTED if index != SHARES else Role.READ)])
-        labels = [Cell(self.facts.spell([word])) for word in self.words[: len(rows)]]
-        return Table(say("smooth.before") if rows else "", (), labels, rows, align="l", least_rows=len(rows))
+            chips = [Cell(before, role if word == now else Role.MUTED) for before in self._predecessors(word)]
+            lines.append(TokenLine(Cell(self.facts.spell([word])), chips))
+        focus = 0 if now is None else words.index(now)
+        return Tokens(say("smooth.before"), lines, focus, width=40, height=3, most_width=76, most_height=SHOWN)
 
     def _predecessors(self, word: int) -> list[str]:
         if word not in self.before:
