@@ -14,11 +14,12 @@ from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.live.given import GivenRun
 from tui_nlp.lessons.neural_lm import say
 from tui_nlp.lessons.neural_lm.facts import Case, PredictionFacts, case_of
+from tui_nlp.lessons.neural_lm.pass_picture import Sheet
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact, terms_of
 from tui_nlp.steps.run import Cost
 from tui_nlp.steps.step import Anchor, Step
-from tui_nlp.steps.views import Bar, Bars, Cell, Column, Lazy, Picture, Ref, Role, Row, Table
+from tui_nlp.steps.views import Bar, Bars, Cell, Ref, Role, Row
 
 EACH = 6  # a layer of up to this many has a step for each
 MOST_OPTIONS = 9
@@ -100,7 +101,9 @@ class PassRun(GivenRun, PredictionFacts):
             fact = self.explain((stage, 0, 0) if stage in ("total", "loss") else (stage, 0, 0, item))
         terms = terms_of(fact.expression) if fact and stage in ("h", "z") else []
         knobs = self.knobs(*[term for term in terms if term.ref and term.ref[0] == "weight"][:MOST_OPTIONS])
-        return Step(self.picture(index), self._narration(stage, item), fact, self._anchor(stage, item), decision, knobs)
+        return Step(
+            Sheet(self, index).picture(), self._narration(stage, item), fact, self._anchor(stage, item), decision, knobs
+        )
 
     def _anchor(self, stage: str, item: int) -> Anchor:
         if stage in ("start", "e"):
@@ -144,110 +147,6 @@ class PassRun(GivenRun, PredictionFacts):
         key = "p_best" if stage == "p" and found.p[best] == found.p[self.target] else stage
         return say(f"pass.{key}", word=word, best=self.outcomes[best], count=len(found.z), p=found.p[self.target])
 
-    def picture(self, index: int) -> Picture:
-        return Column(Row(self.embeddings(index), self.hidden_layer(index)), self.scores(index))
-
-    def role(self, index: int, stage: str, item: int, read_in: tuple[str, ...] = ()) -> Role:
-        """Of a number that is found at this stage, and read in the others."""
-        now = self.moments[index]
-        if self.step_of(stage, item) > index:
-            return Role.PENDING
-        return Role.ACTIVE if now == (stage, item) else Role.READ if now.stage in read_in else Role.PLAIN
-
-    def figure(self, value: float, role: Role, ref: Ref) -> Cell:
-        """Short, so that a row of them fits. "Why" gives every digit."""
-        shown = float(f"{value:.3g}") if abs(value) >= 1 else round(float(value), 2)
-        return Cell(shown, role, ref)
-
-    def given(self, name: str, *place: int, read: bool = False) -> Cell:
-        role = Role.AT_RISK if (name, *place) in self.changed else Role.READ if read else Role.PLAIN
-        return self.figure(self.arrays[name][place], role, ("weight", 0, name, *place))
-
-    def embeddings(self, index: int) -> Table:
-        stage, slot = self.moments[index]
-        slot = slot if stage == "e" else 0 if stage == "start" else len(self.context) - 1
-        word = self.context[slot]
-
-        def row(at: int) -> list[Cell]:
-            hot = Cell(
-                int(at == word),
-                Role.MUTED if at != word else Role.READ if stage == "e" else Role.PLAIN,
-                ("one_hot", slot, at),
-            )
-            return [hot, *(self.given("E", at, n, read=stage == "e" and at == word) for n in range(self.size))]
-
-        def label(at: int) -> Cell:
-            swapped = any(self.context[place] == at for place in self.swapped)
-            return Cell(self.words[at], Role.AT_RISK if swapped else Role.PLAIN, tint=0 if at in self.context else None)
-
-        count, columns = len(self.words), [Cell("x"), *(Cell(f"E{subscript(n + 1)}") for n in range(self.size))]
-        return Table(say("title.embeddings"), columns, Lazy(count, label), Lazy(count, row), (word, 0), least_rows=4)
-
-    def hidden_layer(self, index: int) -> Table:
-        stage, item = self.moments[index]
-        inputs, units = range(len(self.found.e)), len(self.found.h)
-        narrow = len(inputs) <= EACH
-
-        def arranged(per_input: list[Cell], bias: Cell, value: Cell) -> list[Cell]:
-            """A wide layer has its results first, where they stay in view."""
-            return [*per_input, bias, value] if narrow else [value, bias, *per_input]
-
-        def row(at: int) -> list[Cell]:
-            if not at:
-                roles = [self.role(index, "e", n // self.size, ("h",)) for n in inputs]
-                return arranged(
-                    [self.figure(self.found.e[n], roles[n], ("e", 0, 0, n)) for n in inputs], Cell(), Cell()
-                )
-            unit, read = at - 1, (stage, item) == ("h", at - 1)
-            value = self.figure(self.found.h[unit], self.role(index, "h", unit, ("z",)), ("h", 0, 0, unit))
-            return arranged(
-                [self.given("W", unit, n, read=read) for n in inputs], self.given("b", unit, read=read), value
-            )
-
-        heads = [Cell(self.words[self.context[n // self.size]] if not n % self.size else "", tint=0) for n in inputs]
-        labels = [Cell("e"), *(Cell(f"W{subscript(unit + 1)}") for unit in range(units))]
-        column = item * self.size + 2 * (not narrow) if stage == "e" else (len(inputs) + 1) * narrow
-        focus, columns = (item + 1 if stage == "h" else 0, column), arranged(heads, Cell("b"), Cell("h"))
-        return Table(
-            say("title.hidden", f=self.activation.replace("relu", "ReLU")),
-            columns,
-            labels,
-            Lazy(units + 1, row),
-            focus,
-            4 if narrow and units <= EACH else 5,
-        )
-
-    def scores(self, index: int) -> Bars:
-        stage, item = self.moments[index]
-        units = range(len(self.found.h) if len(self.found.h) <= 3 else 0)
-
-        def cell(value: float, role: Role, ref: Ref) -> Cell:
-            return Cell("·" if role is Role.PENDING else value, role, ref)
-
-        def bar(place: int) -> Bar:
-            word = self.order[place]
-            reading = ("total", "p") if word == self.target else ("total",)
-            p = self.role(index, "p", word, ("loss", "error") * (word == self.target))
-            cells = [
-                Cell(self.outcomes[word], Role.CHOSEN if word == self.target else Role.PLAIN),
-                *(self.given("U", word, n, read=(stage, item) == ("z", word)) for n in units),
-                cell(self.found.z[word], self.role(index, "z", word, reading), ("z", 0, 0, word)),
-                cell(self.found.p[word], p, ("p", 0, 0, word)),
-                cell(self.found.errors[word], self.role(index, "error", word), ("error", 0, 0, word)),
-            ]
-            return Bar(
-                cells,
-                float(self.found.p[word]) * (p is not Role.PENDING),
-                Role.CHOSEN if word == self.target else Role.PLAIN,
-            )
-
-        columns = ["", *(f"U{subscript(n + 1)}" for n in units), "z", "P", "P − y"]
-        focus = self.order.index(item) if stage in ("z", "p", "loss", "error") else 0
-        widths = (6, *[4] * len(units), 7, 8, 8)
-        return Bars(
-            say("title.scores"), Lazy(len(self.order), bar), columns, 1.0, focus, widths, min(len(self.order), 12), 0
-        )
-
     def cost(self, original: Any, index: int) -> Cost:
         ours, theirs = self.found, original.found
         shares = {"ours": ours.p[self.target], "theirs": theirs.p[self.target], "word": self.outcomes[self.target]}
@@ -261,10 +160,6 @@ class PassRun(GivenRun, PredictionFacts):
             p, role = float(self.found.p[word]), Role.CHOSEN if word == self.target else Role.PLAIN
             bars.append(Bar([Cell(self.outcomes[word], role), Cell(p)], p, role))
         return Bars(say("title.run", run=run, heading=self.heading), bars, maximum=1.0, note_width=0)
-
-    def why_one_hot(self, ref: Ref, slot: int, row: int) -> Fact:
-        word = self.context[slot]
-        return Fact(ref, f"x{subscript(row + 1)}", int(row == word), note=say("why.one_hot", word=self.words[word]))
 
     def why_row(self, ref: Ref, slot: int) -> Fact:
         word = self.context[slot]

@@ -10,7 +10,7 @@ from tui_nlp.engines.neural.tensor import backpropagate
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.rnn import say
 from tui_nlp.lessons.rnn.facts import QUANTITIES, SIGMOID_GATES, Place, heading_of
-from tui_nlp.lessons.rnn.gate_picture import Scene
+from tui_nlp.lessons.rnn.gate_picture import Scene, both_runs
 from tui_nlp.lessons.rnn.given import GivenCells, first_cell
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Fact, terms_of
@@ -25,7 +25,7 @@ class GateRun(GivenCells):
     def __init__(self, stack: Stack, arrays: Mapping[str, Any], words: Sequence[str], forks: Sequence[Fork]) -> None:
         super().__init__(stack, arrays, forks)
         self.words = words if len(words) == self.length else ()
-        self.heading = heading_of(stack)
+        self.heading, self.idle_settings = heading_of(stack), ("watch",)
         self.quantities = QUANTITIES[stack.kind] if self.single else "h"
         units, times = range(stack.width), range(self.length)
         self.places = [
@@ -122,4 +122,5 @@ class GateRun(GivenCells):
         values = {"ours": tuple(self.result()["final"]), "theirs": tuple(original.result()["final"])}
         if not (self.single and original.single):
             return Cost(say("cost.final", **values))
-        return Cost(say("cost.gradient", **values, now=self.lengths()[0], was=original.lengths()[0]))
+        summary = say("cost.gradient", **values, now=self.lengths()[0], was=original.lengths()[0])
+        return Cost(summary, both_runs(original, self))

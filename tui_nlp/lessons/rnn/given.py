@@ -16,7 +16,7 @@ from tui_nlp.lessons.live.given import GivenRun
 from tui_nlp.lessons.rnn import say
 from tui_nlp.lessons.rnn.facts import SIGMOID_GATES, CellFacts, Place, total
 from tui_nlp.steps.forks import Fork
-from tui_nlp.steps.formula import Expression, Fact, Term, apply
+from tui_nlp.steps.formula import Expression, Fact, Term, apply, evaluate
 from tui_nlp.steps.views import Ref
 
 LARGEST = 100
@@ -76,6 +76,14 @@ class GivenCells(GivenRun, CellFacts):
             return [self.unit(at, "r", n), h] if gate == "n" and reset else [h]
 
         return total([apply("*", self.weight(at, "U", gate, unit, n), *read(n)) for n in range(self.stack.width)])
+
+    def why_part(self, ref: Ref, t: int, part: str, unit: int) -> Fact:
+        """One of the three things that a plain RNN adds up."""
+        at = first_cell(t)
+        parts = {"input": self.from_input, "memory": self.from_state, "bias": self.bias}
+        name = {"input": f"W x{subscript(t + 1)}", "memory": f"U h{subscript(t)}", "bias": "b"}[part]
+        expression = parts[part](at, "h", unit)
+        return Fact(ref, name, evaluate(expression), expression)
 
     def gradient(self, t: int, name: str, unit: int) -> Term:
         label = f"∂L/∂{self.symbol(first_cell(t), name, unit)}"

@@ -16,7 +16,7 @@ from tui_nlp.steps.run import Run
 
 Rows = tuple[tuple[float, ...], ...]
 # Each kind of run has its own settings, which input for another kind makes meaningless.
-BY_HAND = ("words", "embedding", "encoder_weights", "decoder_weights", "source", "target")
+BY_HAND = ("words", "embedding", "encoder_weights", "decoder_weights", "score_weights", "source", "target")
 ALIGNING = ("source_text", "target_text", "ratio")
 TUNED = ("text", "sentence", "pairs", "back_translate", "width", "updates", "learning_rate")
 
@@ -35,6 +35,8 @@ class Input:
     )
     load: Data | None = setting(File(), None, own_input=True, replaces=("train", "task", *BY_HAND, *ALIGNING))
     model: str = setting(Choice("attention", "rnn", "transformer"), "attention", hotkey="m")
+    context: str = setting(Choice("output", "state", "first"), "output", hotkey="d")
+    bilinear: bool = setting(Flag(), False)
     swap: bool = setting(Flag(), False)
     merges: int = setting(Integer(0, 8_000), 500)
     width: int | None = setting(Integer(2, 128), None)
@@ -55,6 +57,7 @@ class Input:
     embedding: Rows = setting(Matrix(), (), own_input=True, replaces=ALIGNING)
     encoder_weights: Rows = setting(Matrix(), ())
     decoder_weights: Rows = setting(Matrix(), ())
+    score_weights: Rows = setting(Matrix(), ())
     source_text: Data | None = setting(File(), None, own_input=True, replaces=(*BY_HAND, "ratio"))
     target_text: Data | None = setting(File(), None, own_input=True, replaces=(*BY_HAND, "ratio"))
     ratio: float | None = setting(Number(0.01, 100), None)
@@ -81,7 +84,7 @@ def build(given: Input, forks: Sequence[Fork]) -> Run:
 
     if not by_hand:
         return TrainingRun(given, forks)
-    given_weights = (("E",), ("U_enc",), ("U_dec",))
+    given_weights = (("E",), ("U_enc",), ("U_dec",), ("W",))
     run = TrainingRun(given, [fork for fork in forks if fork.change != "feed" and fork.target[:1] not in given_weights])
     run.remarks = [say("remark.trained"), *run.remarks]
     return run

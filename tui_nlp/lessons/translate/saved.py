@@ -19,6 +19,7 @@ from tui_nlp.formats.data import Data
 from tui_nlp.formats.model_file import Stored, model_bytes, read_model
 from tui_nlp.lessons.translate import say
 from tui_nlp.lessons.translate.corpus import pairs_in
+from tui_nlp.lessons.translate.heading import heading_of
 from tui_nlp.lessons.translate.one_sentence import Test, Watching
 from tui_nlp.lessons.translate.watching import Look, look_at
 from tui_nlp.steps.forks import Fork
@@ -72,13 +73,14 @@ class LoadedRun(Watching):
     """One step shows the sentence, and a second, where there is a test file, adds its score."""
 
     pace = float("inf")
+    idle_settings = ("model", "context")
 
     def __init__(self, data: Data, given: Input, forks: Sequence[Fork]) -> None:
         self.model, self.width = load(data), given.beam_width
         if forks or not (given.test or given.text.strip()):
             raise InputError(say("error.loaded_fork" if forks else "error.nothing_to_translate"))
         self.subwords, self.design = self.model.subwords, self.model.design
-        self.heading, self.test = say(f"heading.{self.design.model}"), _test(data, given.test, given.swap, self.width)
+        self.heading, self.test = heading_of(self.design), _test(data, given.test, given.swap, self.width)
         self.remarks = pairs_in(given.test, given.swap)[1] if given.test else ()
         self.watch(given)
 

@@ -16,6 +16,7 @@ from tui_nlp.lessons.live.run import LiveRun
 from tui_nlp.lessons.live.trainer import Trainer, trainer_for
 from tui_nlp.lessons.translate import corpus, say
 from tui_nlp.lessons.translate.corpus import Recipe
+from tui_nlp.lessons.translate.heading import heading_of
 from tui_nlp.lessons.translate.one_sentence import Test, Watching
 from tui_nlp.lessons.translate.watching import Look, look_at
 from tui_nlp.steps.forks import Fork
@@ -51,6 +52,8 @@ class TrainingRun(LiveRun, Watching):
         self.corpus, self.width = corpus.corpus_of(recipe), given.beam_width
         large = len(self.corpus.pairs) > MANY_PAIRS
         design = Design(given.model, given.width or (64 if large else 32))
+        if given.model != "transformer":
+            design = design._replace(context=given.context, bilinear=given.bilinear)
         if given.model == "transformer" and design.width % 2:
             raise InputError(say("error.width"))
         self.network = corpus.translator(recipe, design)
@@ -63,7 +66,8 @@ class TrainingRun(LiveRun, Watching):
         hurried = bool(large or given.test or given.text)
         super().__init__(trainer_for(self.network, schedule, STEPS, forks), hurried)
         self.test = _test(self.trainer, recipe, given.test, self.width)
-        self.heading = say(f"heading.{given.model}")
+        self.heading = heading_of(design)
+        self.idle_settings = ("context",) if given.model == "transformer" else ()
         self.remarks = [*self.corpus.remarks, *(corpus.pairs_in(given.test, given.swap)[1] if given.test else ())]
         if given.test and (seen := len(set(self.test.pairs) & set(self.corpus.pairs))):
             self.remarks.append(say("remark.seen", count=seen))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from tui_nlp.errors import InputError
 from tui_nlp.language import subscript
 from tui_nlp.lessons.live.given import activated
 from tui_nlp.lessons.neural_lm.lookup_run import LookupRun
+from tui_nlp.lessons.neural_lm.pass_picture import Sheet
 from tui_nlp.lessons.neural_lm.pass_run import PassRun
 from tui_nlp.lessons.neural_lm.practice import say
 from tui_nlp.lessons.neural_lm.practice.generate import generate
@@ -15,7 +16,7 @@ from tui_nlp.steps.formula import Expression, Term, apply
 from tui_nlp.steps.homework import Homework, Question, Shape, Sum, Task, Work
 from tui_nlp.steps.problem import Problem
 from tui_nlp.steps.run import Run
-from tui_nlp.steps.views import Cell, Row, Table
+from tui_nlp.steps.views import Cell, Picture, Row, Table
 
 PARTS: dict[str, Shape] = {
     "e": "list", "hidden": "list", "z": "list", "total": "whole", "probabilities": "list", "loss": "whole",
@@ -51,20 +52,26 @@ def _hidden_layer(run: PassRun) -> Iterator[Question]:
 
 
 def _output_layer(run: PassRun) -> Iterator[Question]:
+    def shown(stage: str) -> Callable[[], Picture]:
+        return Sheet(run, run.step_of(stage) - 1).with_more_digits
+
     words, slips = range(len(run.outcomes)), dict[str, Expression]()
     for word in words:
         yield Sum(("z", word), run.explain(("z", 0, 0, word)), run.step_of("z", word))
     scores = [run.score_term(0, 0, word) for word in words]
-    yield Sum(("total",), run.explain(("total", 0, 0)), run.step_of("total"), {"no-exp": apply("+", *scores)})
+    yield Sum(
+        ("total",), run.explain(("total", 0, 0)), run.step_of("total"), {"no-exp": apply("+", *scores)}, shown("total")
+    )
     for word in words:
         slips = {"no-exp": scores[word] / apply("+", *scores)} if abs(run.found.z.sum()) > 1e-9 else {}
         fact = run.explain(("p", 0, 0, word))
-        yield Sum(("probabilities", word), fact, run.step_of("p"), slips, asked=word == run.target)
+        yield Sum(("probabilities", word), fact, run.step_of("p"), slips, shown("p"), word == run.target)
     slips = {"log-base": -apply("log₂", run.term("p", 0, 0, run.target))}
-    yield Sum(("loss",), run.explain(("loss", 0, 0)), run.step_of("loss"), slips)
+    yield Sum(("loss",), run.explain(("loss", 0, 0)), run.step_of("loss"), slips, shown("loss"))
     for word in words:
         slips = {"gradient-sign": Term(int(word == run.target)) - run.term("p", 0, 0, word)}
-        yield Sum(("errors", word), run.explain(("error", 0, 0, word)), len(run) - 1, slips, asked=word == run.target)
+        fact = run.explain(("error", 0, 0, word))
+        yield Sum(("errors", word), fact, len(run) - 1, slips, shown("error"), word == run.target)
 
 
 def task(problem: Problem, run: Run) -> Task:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from tui_nlp.engines.neural.recurrent import GATES
 from tui_nlp.errors import InputError
@@ -15,7 +16,7 @@ from tui_nlp.steps.formula import Expression, Term, apply
 from tui_nlp.steps.homework import Homework, Question, Shape, Sum, Task, Work
 from tui_nlp.steps.problem import Problem
 from tui_nlp.steps.run import Run
-from tui_nlp.steps.views import Cell, Row, Table
+from tui_nlp.steps.views import Cell, Picture, Row, Table
 
 PARTS: dict[str, Shape] = dict.fromkeys((*"figcorznh", "gradient"), "table")
 SLIPS = ("no-memory", "no-bias", "other-activation", "no-reset", "no-forget", "no-squash", "other-share", "no-slope")
@@ -30,13 +31,19 @@ def questions(work: Work) -> Iterator[Question]:
         for name in run.quantities:
             for unit in units:
                 ref = ("unit", *at, name, unit)
-                yield Sum((name, at.t, unit), run.explain(ref), run.step_of[ref], _slips(run, at, name, unit))
+                step, slips = run.step_of[ref], _slips(run, at, name, unit)
+                yield Sum((name, at.t, unit), run.explain(ref), step, slips, partial(_asking, run, step))
     for at in run.places[::-1] if run.stack.kind == "rnn" else ():
         for unit in units:
             back, inner = ("gradient", at.t, "h", unit), at.t + 1 < run.length
             flat = [run.gradient(at.t + 1, "h", n) * run.weight(at, "U", "h", n, unit) for n in units if inner]
             slips = {"no-slope": total([*flat])} if inner else {}
-            yield Sum(("gradient", at.t, unit), run.explain(back), run.step_of[back], slips, asked=inner)
+            step = run.step_of[back]
+            yield Sum(("gradient", at.t, unit), run.explain(back), step, slips, partial(_asking, run, step), inner)
+
+
+def _asking(run: GateRun, step: int) -> Picture:
+    return Scene(run, step, None, asking=True).picture()
 
 
 def _slips(run: GateRun, at: Place, name: str, unit: int) -> dict[str, Expression]:

@@ -36,13 +36,13 @@ def questions(work: Work) -> Iterator[Question]:
 
 def _slips(run: HandRun, kind: str, t: int, k: int) -> dict[str, Expression]:
     if kind == "s" and not t:
-        return {"fresh-decoder": run.state(run.inputs[0], "U_dec", ("h", -1), k)}
+        return {"fresh-decoder": run.state(run.inputs[0], "U_dec", ("h", -1), k, *run.fed_context(t, k))}
     if kind == "s":
-        return {"fed-own-guess": run.state(run.guess(t - 1), "U_dec", ("s", t - 1), k)}
+        return {"fed-own-guess": run.state(run.guess(t - 1), "U_dec", ("s", t - 1), k, *run.fed_context(t, k))}
     if kind == "alpha":
         scores = [run.number("score", t, i) for i in range(len(run.source))]
         return {"no-exp": scores[k] / apply("+", *scores)} if run.values["score"][t].sum() else {}
-    return {"scores-as-weights": run.mean_of("score", t, k)} if kind == "c" and run.attends else {}
+    return {"scores-as-weights": run.mean_of("score", t, k)} if kind == "c" and run.design.attends else {}
 
 
 def task(problem: Problem, run: Run) -> Task:
@@ -52,7 +52,9 @@ def task(problem: Problem, run: Run) -> Task:
         for name, array in run.arrays.items()
     ]
     sentences = {side: " ".join(problem.value(side)) for side in ("source", "target")}
-    text = say("task", **sentences, context=say("attention" if run.attends else "bottleneck"))
+    design, score = run.design, "s W h" if run.design.bilinear else "s · h"
+    context = say("attention", score=score) if design.attends else say("bottleneck")
+    text = say("task", **sentences, design=say(f"design.{design.context}", context=context))
     return Task(text, Row(*tables), [name for name, kind in RESULTS.items() if kind in run.values])
 
 
