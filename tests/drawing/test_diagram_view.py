@@ -22,7 +22,7 @@ def test_wires_run_between_boxes_and_one_that_is_read_is_heavy():
         " ╭a─╮ U╭b╮",
         " │ 1│━▸│3│",
         " │-2│  ╰─╯",
-        " ╰──╯   │",
+        " ╰──╯   ▴",
         "   ▴    │",
         "   x ───╯",
     ]
