@@ -86,6 +86,32 @@ def test_bad_input_names_its_cause(options, cause):
         result(**options)
 
 
+def test_the_lemmatizer_finds_words_where_the_stemmer_finds_stems():
+    found = result(example="lemmatizer")
+    assert found["lemmas"] == ["sing", "sing", "hope", "hop", "study", "news", "see", "blogs"]
+    assert found["stems"] == ["sing", "sang", "hope", "hop", "studi", "new", "saw", "blog"]
+    forks = [{"step": 0, "change": "lemma", "target": [1], "value": "saw"}]
+    assert result(method="lemma", words=["saw", "saws"], lemmas=["saw", "saw"], forks=forks)["accuracy"] == 1
+    with pytest.raises(InputError, match="only one of its candidates: see, saw"):
+        result(method="lemma", words=["saw"], forks=[forks[0] | {"value": "sea"}])
+
+
+@pytest.mark.parametrize(
+    "lexicon", [["sang sing", "dog"], ["Form,Lemma", "", '"Sang","sing"', "DOG,"], ["# mine", "sang\tsing", "dog dog"]]
+)
+def test_a_lexicon_as_people_write_it(lexicon):
+    assert result(method="lemma", words=["sang", "dogs", "cats"], lexicon=lexicon)["lemmas"] == ["sing", "dog", "cats"]
+
+
+def test_a_lexicon_from_a_treebank_lemmatizes_it():
+    run = finished_run("porter", method="lemma", test=TREEBANK, lexicon=TREEBANK)
+    assert run.result()["accuracy"] == 1
+    assert run.report().items[0].errors == 0
+    assert "\tRan\trun\t" in "".join(run.labelled())
+    with pytest.raises(InputError, match="holds no lemmas"):
+        result(method="lemma", words=["a"], lexicon="starter:english")
+
+
 async def test_a_sentence_opens_with_its_stems_beside_its_lemmas():
     seat = Seat("porter", test=TREEBANK)
     assert "over-stemming" in seat.text

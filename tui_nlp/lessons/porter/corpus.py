@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice
 
@@ -59,16 +59,16 @@ class Corpus:
             return [word.lower() for word in self.trees[number - 1].words[:most]]
         return [match[0].lower() for match in islice(self.pattern.finditer(self.lines[number - 1]), most)]
 
-    def stemmed(self) -> Iterator[str]:
-        """The file with each word replaced by its stem or, in a treebank, with stems in the lemma column."""
+    def rewritten(self, forms: Mapping[str, str]) -> Iterator[str]:
+        """The file with each word replaced by its stem or lemma; a treebank has them in the lemma column."""
         if self.trees:
-            columns = ({"lemma": [self.stems[word.lower()] or "_" for word in tree.words]} for tree in self.trees)
+            columns = ({"lemma": [forms[word.lower()] or "_" for word in tree.words]} for tree in self.trees)
             return write_conllu(self.trees, columns)
-        return (self._stem_all(piece[0]) for piece in PIECE.finditer(self.text))
+        return (self._replaced(piece[0], forms) for piece in PIECE.finditer(self.text))
 
-    def _stem_all(self, text: str) -> str:
+    def _replaced(self, text: str, forms: Mapping[str, str]) -> str:
         parts = re.split(f"({self.pattern.pattern})", text)
-        parts[1::2] = [self.stems[word.lower()] for word in parts[1::2]]
+        parts[1::2] = [forms[word.lower()] for word in parts[1::2]]
         return "".join(parts)
 
 

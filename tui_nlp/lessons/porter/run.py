@@ -9,12 +9,12 @@ from itertools import accumulate
 from typing import Any
 
 from tui_nlp.engines.words import porter
-from tui_nlp.engines.words.conflation import conflation, usual_lemmas
+from tui_nlp.engines.words.conflation import conflation
 from tui_nlp.engines.words.porter import STAGES, TIDY, Attempt
 from tui_nlp.language import Text
 from tui_nlp.lessons.porter import say
 from tui_nlp.lessons.porter.corpus import Corpus
-from tui_nlp.lessons.porter.picture import anatomy, brief, ladder, measure_fact, rules, written
+from tui_nlp.lessons.porter.picture import anatomy, brief, families, ladder, measure_fact, rules, written
 from tui_nlp.lessons.porter.scores import Scores
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact
@@ -48,10 +48,6 @@ class PorterRun(Run):
         self.scores = Scores((corpus.stems if corpus else {}) | own, lemmas)
         self.remarks = [say("remark.english")] * any(not word.isascii() and word.isalpha() for word in words)
 
-    @classmethod
-    def typed(cls, words: Sequence[str], lemmas: Sequence[str], forced: Mapping[int, Mapping[str, bool]]) -> PorterRun:
-        return cls(words, usual_lemmas(zip(words, lemmas, strict=False)), forced)
-
     def __len__(self) -> int:
         return self.starts[-1] + 1
 
@@ -65,9 +61,11 @@ class PorterRun(Run):
         word, attempts, done = self.words[position], self.traces[position], index - self.starts[position]
         attempt = attempts[done - 1] if done else None
         stem, suffix = (attempt.rule.stem_of(attempt.before), attempt.rule.suffix) if attempt else (word, "")
-        side = Column(anatomy(stem, suffix), rules(attempt.stage if attempt else STAGES[0], attempt))
-        picture = Row(ladder(word, attempts, done), side, Extra(self._list(position, done == len(attempts))))
-        ending = say("step.done", stem=brief(self.stems[position])) if done == len(attempts) else ""
+        is_done, stage = done == len(attempts), attempt.stage if attempt else STAGES[0]
+        steps = Row(ladder(word, attempts, done), rules(stage, attempt), Extra(self._list(position, is_done)))
+        tree = families(self.words, self.stems, self.scores.lemmas, say("title.families"), position + is_done)
+        picture = Column(steps, anatomy(stem, suffix), Extra(tree))
+        ending = say("step.done", stem=brief(self.stems[position])) if is_done else ""
         fact = measure_fact(stem)
         if attempt is None:
             narration = say("step.word", word=brief(word), m=fact.value, ending=ending or say("step.onward"))
@@ -79,10 +77,12 @@ class PorterRun(Run):
         def row(position: int) -> list[Cell]:
             known = position < current + finished
             word = Cell(brief(self.words[position]), Role.ACTIVE if position == current else Role.PLAIN)
-            return [word, Cell(brief(self.stems[position])) if known else Cell(role=Role.PENDING)]
+            applied = [attempt.stage.name for attempt in self.traces[position] if attempt.after != attempt.before]
+            found = [Cell(" ".join(applied) or "–", Role.MUTED), Cell(brief(self.stems[position]), tint=2)]
+            return [word, *(found if known else [Cell(role=Role.PENDING)] * 2)]
 
-        headings = [Cell(say("column.word")), Cell(say("column.stem"))]
-        return Table(say("title.stems"), headings, (), Lazy(len(self.words), row), (current, 0), 12, "l")
+        headings = [Cell(say(f"column.{name}")) for name in ("word", "applied", "stem")]
+        return Table(say("title.stems"), headings, (), Lazy(len(self.words), row), (current, 0), 12, "l", spaced=True)
 
     def _summary(self) -> Step:
         scores, lemmas = self.scores, self.scores.lemmas
@@ -94,17 +94,18 @@ class PorterRun(Run):
             return [*cells, *[Cell(brief(lemmas.get(word, "")), Role.MUTED)] * bool(lemmas), scores.verdict(word)]
 
         headings = [Cell(say(f"column.{name}")) for name in ("word", "stem", *["lemma"] * bool(lemmas), "verdict")]
-        table = Table(say("title.stems"), headings, (), Lazy(len(self.words), row), align="l")
+        table = Table("", headings, (), Lazy(len(self.words), row), width=12, align="l")
+        picture = Column(families(self.words, self.stems, lemmas, say("title.families")), table)
         place = say("place.file" if self.corpus else "place.here")
         if not lemmas:
             narration = say("step.shrunk", place=place, words=len(scores.stems), stems=len(scores.classes))
             anchor = Anchor(porter.stem, "return", partial(porter.stem, self.words[-1]))
-            return Step(table, narration, scores.fact("kept"), anchor)
+            return Step(picture, narration, scores.fact("kept"), anchor)
         judged = scores.judged
         over, under = judged.same_stem - judged.both, judged.same_lemma - judged.both
         narration = say("step.judged", place=place, over=over, under=under, right=judged.both)
         anchor = Anchor(conflation, "both", partial(conflation, scores.stems, lemmas))
-        return Step(table, narration, scores.fact("under_stemming" if under > over else "over_stemming"), anchor)
+        return Step(picture, narration, scores.fact("under_stemming" if under > over else "over_stemming"), anchor)
 
     def explain(self, ref: Ref) -> Fact:
         return measure_fact(str(ref[1])) if ref[0] == "measure" else self.scores.fact(str(ref[1]))
@@ -132,7 +133,7 @@ class PorterRun(Run):
 
     def labelled(self) -> Iterable[str]:
         assert self.corpus
-        return self.corpus.stemmed()
+        return self.corpus.rewritten(self.corpus.stems)
 
     def cost(self, original: PorterRun, index: int) -> Cost:
         changed = [position for position, stem in enumerate(self.stems) if stem != original.stems[position]]

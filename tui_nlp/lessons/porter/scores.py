@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import Any
 
@@ -78,7 +78,7 @@ class Scores:
             else:
                 count = sum(self.stems[word] != word for word in words)
             summary = say("report.unlike" if self.lemmas else "report.changed", count=count)
-            link = partial(Link, say("report.sentence", number=position + 1), {"sentence": position + 1}, -1)
+            link = sentence_link(position + 1)
             return Item(position + 1, corpus.lines[position][: 10 * MOST_OF_A_LINE], count, summary, link)
 
         scores = [(say(f"score.{name}"), Cell(value, ref=("score", name))) for name, value in self.result().items()]
@@ -92,6 +92,10 @@ class Scores:
             for groups in (self.judged.merged, self.judged.split)
         )
         return Row(_groups(say("report.merged"), merged, 3), _groups(say("report.split"), split, 3))
+
+
+def sentence_link(number: int) -> Callable[[], Link]:
+    return partial(Link, say("report.sentence", number=number), {"sentence": number}, -1)
 
 
 def _groups(title: Text, groups: Mapping[str, list[str]], most: int) -> Table:

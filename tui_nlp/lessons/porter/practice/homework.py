@@ -26,7 +26,8 @@ PARTS = [[stage for stage in STAGES if stage.name.rstrip("+") == name] for name 
 
 def questions(work: Work) -> Iterator[Question]:
     run = work.run
-    assert isinstance(run, PorterRun)
+    if not isinstance(run, PorterRun):
+        raise InputError(say("only_stems"))
     if len(run.words) > MOST_WORDS:
         raise InputError(say("too_large", limit=MOST_WORDS))
     for position, word in enumerate(run.words):
