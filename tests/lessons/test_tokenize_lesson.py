@@ -125,3 +125,18 @@ def test_forcing_a_rule_in_a_terminal():
         terminal.sees("Forced: the word rule takes “isn't”")
         terminal.press("c")
         assert "Tokens 13 → 12" in terminal.sees("Tokens 13")
+
+
+def test_normalizing_merges_types_and_a_clitic_can_be_read_otherwise():
+    found = finished_run("tokenize", example="normalize").result()
+    assert " ".join(found["normalized"]) == "What is Ann 's plan ? She will not tour the USA , as the USA is not hers ."
+    plain = finished_run("tokenize", example="normalize", normalize=False).result()
+    assert (plain["type_count"], found["type_count"], found["tokens"]) == (18, 16, plain["tokens"])
+    text = "Let's go: she’s been, he'd been, Ann's gone."
+    forks = [{"step": 1, "change": "form", "target": [text.rindex("'")], "value": "has"}]
+    words = finished_run("tokenize", text=text, normalize=True, forks=forks).result()["normalized"]
+    assert " ".join(words) == "Let us go : she has been , he had been , Ann has gone ."
+    whole = finished_run("tokenize", test=["It isn't US.", "It is not USA."], normalize=True, equivalents="US = USA")
+    assert whole.result()["type_count"] == 5
+    with pytest.raises(InputError, match="no pair"):
+        finished_run("tokenize", equivalents=["USA"])

@@ -8,7 +8,7 @@ from tui_nlp.engines.words.ngram_counts import START
 from tui_nlp.language import format_number
 from tui_nlp.lessons.ngram import say
 from tui_nlp.lessons.ngram.scored import Scored
-from tui_nlp.lessons.ngram.tallies import cells_wide
+from tui_nlp.lessons.width import cells_wide
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.views import Arc, Arcs, Cell, Role
 

@@ -12,7 +12,7 @@ from tui_nlp.lessons.ngram.chain import page_of
 from tui_nlp.lessons.ngram.facts import number
 from tui_nlp.lessons.ngram.run import cell
 from tui_nlp.lessons.ngram.scored import Scored
-from tui_nlp.lessons.ngram.tallies import cells_wide
+from tui_nlp.lessons.width import cells_wide
 from tui_nlp.steps.views import Cell, Lazy, Role, Table
 
 WIDEST_GRID, MOST_ROWS = 45, 8

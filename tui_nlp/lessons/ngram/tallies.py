@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, wraps
 from typing import TypeVar, cast
@@ -25,10 +24,6 @@ REACH = 12  # words shown on each side of a hit
 
 def short(word: str, widest: int = WIDEST_WORD) -> str:
     return word if len(word) <= widest else word[: widest - 1] + "…"
-
-
-def cells_wide(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(sign) in "WF") for sign in text)
 
 
 def remembered(method: Method) -> Method:

@@ -38,7 +38,7 @@ class Corpus:
         if not self.tokens:
             raise InputError(say("error.empty_file", file=data.name))
         self.bounds = sentences.boundaries(sentences.verdicts(self.tokens))
-        self.types = recipe.types(word_types.count_types(self.tokens))
+        self.types = recipe.types(recipe.forms(self.tokens))
         self.sizes = {"token": len(self.tokens), "type": len(self.types), "sentence": len(self.bounds) - 1}
         is_chinese = any("\u4e00" <= word[0] <= "\u9fff" for word, _ in self.types.most_common(10))
         self.remarks: list[Text] = [say("remark.chinese")] if self.gold and is_chinese else []

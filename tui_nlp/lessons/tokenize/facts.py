@@ -25,6 +25,8 @@ def narration(passage: Passage, step: int) -> Text:
             return _cut(passage, moment.cut - 1)
         case "end":
             return _end(passage, moment.judged - 1)
+        case "normal":
+            return _normal(passage, step)
         case "fold":
             form = passage.folds[moment.folded - 1]
             joins = len(passage.counts(step)) < len(passage.counts(step - 1))
@@ -62,21 +64,34 @@ def _end(passage: Passage, number: int) -> Text:
     return say(f"end.{verdict.reason}", mark=mark, next=short(passage.words[verdict.end]))
 
 
+def _normal(passage: Passage, step: int) -> Text:
+    number = passage.places[passage.moment(step).normalized - 1]
+    token, form, forms = passage.words[number], passage.standard[number], passage.doubts[number]
+    plain = token.lower().replace("’", "'")
+    key = "forced" if form != forms[0] else "listed" if token in passage.recipe.table else "spelled"
+    if key == "spelled" and plain in ("'s", "'d"):
+        key = "possessive" if form == "'s" else "guessed"
+    before = short(passage.words[number - 1]) if number else ""
+    said = say(f"normal.{key}", token=short(token), form=short(form), before=before)
+    return _both(said, say("normal.fewer")) if len(passage.counts(step)) < len(passage.counts(step - 1)) else said
+
+
 def types_fact(passage: Passage, step: int) -> Fact:
     """The number of types after a step, from the number before it."""
     ref, moment = ("types", step), passage.moment(step)
     if moment.phase == "start":
         return Fact(ref, say("name.types"), 0, note=say("fact.nothing_yet"))
-    if moment.phase not in ("cut", "fold"):
-        return types_fact(passage, moment.cut if moment.phase == "end" or not passage.folds else step - 1)._replace(
-            ref=ref
-        )
+    if moment.phase in ("end", "done"):  # the number is that of the last step which could change it
+        is_unchanged = moment.phase == "end" or not (passage.folds or passage.places)
+        return types_fact(passage, moment.cut if is_unchanged else step - 1)._replace(ref=ref)
     if moment.phase == "cut":
         before, now = passage.seen[step - 1 : step + 1]
         expression = Term(before, say("name.before"), ("types", step - 1)) + Term(now - before, say("name.new"))
     else:
         before, now = len(passage.counts(step - 1)), len(passage.counts(step))
-        expression = Term(before, say("name.before"), ("types", step - 1)) - Term(before - now, say("name.merged"))
+        earlier = Term(before, say("name.before"), ("types", step - 1))
+        change = Term(abs(now - before), say("name.new" if now > before else "name.merged"))
+        expression = earlier + change if now > before else earlier - change
     return Fact(ref, say("name.types"), now, expression, note=narration(passage, step))
 
 
@@ -91,9 +106,8 @@ def ratio_fact(passage: Passage) -> Fact:
 def _count_fact(passage: Passage, step: int, name: str) -> Fact:
     moment = passage.moment(step)
     done = set(passage.folds[: moment.folded])
-    places = [
-        n for n, word in enumerate(passage.words[: moment.cut]) if name == (word.casefold() if word in done else word)
-    ]
+    words = passage.spelled(moment.normalized)[: moment.cut]
+    places = [number for number, word in enumerate(words) if name == (word.casefold() if word in done else word)]
 
     def evidence(index: int) -> Evidence:
         place, first = places[index], max(places[index] - CONTEXT, 0)

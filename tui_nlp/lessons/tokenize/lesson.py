@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Sequence
 
 from tui_nlp.engines.words.split import ESSENTIAL, RULES, STYLES, rules_of
@@ -29,19 +30,41 @@ class RuleNames(Words):
         return tuple(optional.read(name, origin) for name in names)
 
 
+class Equivalents(Words):
+    metavar = "FORM=STANDARD"
+
+    def read(self, raw: object, origin: Origin) -> tuple[str, ...]:
+        pairs = re.sub(r"\s*[=＝]\s*", "=", " ".join(super().read(raw, origin)))
+        found = tuple(pair.rstrip(",，;；") for pair in pairs.split())
+        for pair in found:
+            if not re.fullmatch("[^=]+=[^=]+", pair):
+                raise InputError(say("error.equivalent", pair=pair[:40]))
+        return found
+
+
 @dataclasses.dataclass(frozen=True)
 class Input:
     text: str | None = setting(Line(), None, own_input=True, replaces=("test", "sentence"), hotkey="t")
     style: str = setting(Choice(*STYLES), "treebank", hotkey="m")
-    without: tuple[str, ...] = setting(RuleNames(), (), hotkey="r")
     fold_case: bool = setting(Flag(), True, hotkey="a")
+    normalize: bool = setting(Flag(), False, hotkey="n")
+    equivalents: tuple[str, ...] = setting(Equivalents(), ())
+    without: tuple[str, ...] = setting(RuleNames(), (), hotkey="r")
     lines: bool = setting(Flag(), False)
     test: Data | None = setting(File(), None, own_input=True, replaces=("text", "sentence"))
     sentence: int | None = setting(Integer(1), None, replaces=("text",))
 
 
 def build(given: Input, forks: Sequence[Fork]) -> Run:
-    recipe = Recipe(given.style, rules_of(given.style, given.without), given.fold_case, given.lines)
+    rules, normalize = rules_of(given.style, given.without), given.normalize
+    recipe = Recipe(given.style, rules, given.fold_case, given.lines, normalize, given.equivalents)
+    run = _run(given, recipe, forks)
+    run.remarks = [*run.remarks, *[say("remark.equivalents")] * (bool(given.equivalents) and not normalize)]
+    run.idle_settings = {"without"} if given.style == "spaces" else ()
+    return run
+
+
+def _run(given: Input, recipe: Recipe, forks: Sequence[Fork]) -> Run:
     if given.test is None:
         if given.sentence is not None:
             raise InputError(say("error.sentence_needs_test"))

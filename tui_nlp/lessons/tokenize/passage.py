@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from tui_nlp.engines.words import sentences, split, word_types
+from tui_nlp.engines.words import normalizing, sentences, split, word_types
 from tui_nlp.errors import InputError
 from tui_nlp.lessons.tokenize import say
 from tui_nlp.steps.forks import Fork
@@ -21,6 +21,17 @@ class Recipe(NamedTuple):
     rules: split.Rules
     fold_case: bool
     lines: bool  # whether every line break ends a sentence
+    normalize: bool
+    equivalents: tuple[str, ...]  # each is "form=standard"
+
+    @property
+    def table(self) -> dict[str, str]:
+        return dict(pair.split("=") for pair in self.equivalents)
+
+    def forms(self, tokens: Sequence[str]) -> Counter[str]:
+        """The types before case is folded."""
+        words = normalizing.normalize(list(map(str.lstrip, tokens)), self.table) if self.normalize else tokens
+        return word_types.count_types(words)
 
     def prepared(self, text: str) -> str:
         text = text.replace("\r\n", "\n")
@@ -33,9 +44,10 @@ class Recipe(NamedTuple):
 class Moment(NamedTuple):
     """What a step is about, and how much of each phase has been done by its end."""
 
-    phase: str  # start, cut, end, fold or done
+    phase: str  # start, cut, end, normal, fold or done
     cut: int
     judged: int
+    normalized: int
     folded: int
 
 
@@ -44,7 +56,7 @@ class Passage:
         self.text, self.recipe = recipe.prepared(text), recipe
         if not text.strip():
             raise InputError(say("error.no_text"))
-        self.forced_rules, self.forced_ends = _read(forks)
+        self.forced_rules, self.forced_ends, self.forced_forms = _read(forks)
         self.tokens = split.scan(self.text, recipe.rules, self.forced_rules)
         self.words = [token.text for token in self.tokens]
         self.spaced = [self.text[a:b] for a, b in pairwise([0, *(token.end for token in self.tokens)])]
@@ -53,12 +65,16 @@ class Passage:
         self.verdicts = sentences.verdicts(self.spaced, overruled)
         self.bounds = sentences.boundaries(self.verdicts)
         self._check(numbers, overruled)
-        self.forms = word_types.count_types(self.words)
+        self.doubts = normalizing.doubtful(self.words, recipe.table) if recipe.normalize else {}
+        self.standard = self._standard(numbers)
+        self.places = list(self.standard)
+        self.forms = word_types.count_types(self.spelled(len(self.places)))
         self.types = recipe.types(self.forms)
         self.folds = [form for form in self.forms if form != form.casefold()] if recipe.fold_case else []
         firsts = {word: number for number, word in reversed(list(enumerate(self.words)))}
         self.seen = [0, *accumulate(firsts[word] == number for number, word in enumerate(self.words))]  # types by token
-        self.starts = list(accumulate([1, len(self.tokens), len(self.verdicts), len(self.folds)]))  # of the phases
+        sizes = [1, len(self.tokens), len(self.verdicts), len(self.places), len(self.folds)]
+        self.starts = list(accumulate(sizes))  # of the phases
         self.gold = self._against(gold)
 
     def _check(self, numbers: dict[int, int], overruled: dict[int, bool]) -> None:
@@ -67,6 +83,22 @@ class Passage:
                 raise InputError(say("error.fork_rule", rule=rule[:20], position=start))
         if not overruled.items() <= {(verdict.mark, verdict.ends) for verdict in self.verdicts}:
             raise InputError(say("error.fork_end"))
+
+    def _standard(self, numbers: dict[int, int]) -> dict[int, str]:
+        """The form that each doubtful token takes."""
+        standard = {number: forms[0] for number, forms in self.doubts.items()}
+        for start, form in self.forced_forms.items():
+            if form not in self.doubts.get(numbers.get(start, -1), ()):
+                raise InputError(say("error.fork_form", form=form[:20], position=start))
+            standard[numbers[start]] = form
+        return standard
+
+    def spelled(self, normalized: int) -> list[str]:
+        """The tokens, once the first few doubtful ones have their standard form."""
+        words = self.words.copy()
+        for number in self.places[:normalized]:
+            words[number] = self.standard[number]
+        return words
 
     def _against(self, gold: Sequence[str]) -> dict[int, Sequence[str]]:
         """For each token that the treebank does not have, the treebank's words that overlap it."""
@@ -82,15 +114,15 @@ class Passage:
         return self.starts[-1]
 
     def moment(self, step: int) -> Moment:
-        phase = ("start", "cut", "end", "fold", "done")[bisect_right(self.starts, step)]
-        cut, judged, folded = (min(max(step + 1 - start, 0), end - start) for start, end in pairwise(self.starts))
-        return Moment(phase, cut, judged, folded)
+        phase = ("start", "cut", "end", "normal", "fold", "done")[bisect_right(self.starts, step)]
+        return Moment(phase, *(min(max(step + 1 - start, 0), end - start) for start, end in pairwise(self.starts)))
 
     def counts(self, step: int) -> Counter[str]:
         """Each type with its count, as they stand after a step."""
         moment = self.moment(step)
         if not moment.folded:
-            return Counter(self.words[: moment.cut]) if moment.cut < len(self.words) else self.forms
+            is_final = moment.cut == len(self.words) and moment.normalized == len(self.places)
+            return self.forms if is_final else Counter(self.spelled(moment.normalized)[: moment.cut])
         done, counts = set(self.folds[: moment.folded]), Counter[str]()
         for form, count in self.forms.items():
             counts[form.casefold() if form in done else form] += count
@@ -100,15 +132,17 @@ class Passage:
         return " ".join("".join(self.spaced[self.bounds[number] : self.bounds[number + 1]]).split())
 
 
-def _read(forks: Sequence[Fork]) -> tuple[dict[int, str], dict[int, bool]]:
-    """Forced rules and forced sentence ends, each by the position in the text of its token."""
-    rules, ends = {}, {}
+def _read(forks: Sequence[Fork]) -> tuple[dict[int, str], dict[int, bool], dict[int, str]]:
+    """Forced rules, sentence ends and standard forms, each by the position in the text of its token."""
+    rules, ends, forms = {}, {}, {}
     for fork in forks:
         match fork.change, fork.target, fork.value:
             case "rule", [int(position)], str(rule):
                 rules[position] = rule
             case "ends", [int(position)], str(answer) if answer in ANSWERS:
                 ends[position] = ANSWERS[answer]
+            case "form", [int(position)], str(form):
+                forms[position] = form
             case _:
                 raise InputError(say("error.fork"))
-    return rules, ends
+    return rules, ends, forms

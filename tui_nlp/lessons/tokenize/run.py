@@ -1,4 +1,4 @@
-"""The steps: a token at a time, then each possible end of a sentence, then each form whose case is folded."""
+"""The steps: a token at a time, then each possible end of a sentence, then standard forms and case."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from tui_nlp.engines.words import sentences, split, word_types
+from tui_nlp.engines.words import normalizing, sentences, split, word_types
 from tui_nlp.lessons.tokenize import facts, say
 from tui_nlp.lessons.tokenize.facts import short
 from tui_nlp.lessons.tokenize.passage import ANSWERS, Passage
@@ -46,6 +46,12 @@ class TokenizeRun(Run):
             verdict = passage.verdicts[moment.judged - 1]
             anchor = Anchor(sentences.judge, "reason", partial(sentences.judge, passage.spaced, verdict.mark))
             return step._replace(anchor=anchor, decision=self._ending(index, verdict))
+        if moment.phase == "normal":
+            number = passage.places[moment.normalized - 1]
+            before, token, after = ["", *passage.words, ""][number : number + 3]
+            call = partial(normalizing.standard_forms, before, token, after, passage.recipe.table)
+            anchor, formula = Anchor(normalizing.standard_forms, "forms", call), facts.types_fact(passage, index)
+            return step._replace(formula=formula, anchor=anchor, decision=self._form(index, number))
         if moment.phase == "fold":
             visit = list(passage.forms).index(passage.folds[moment.folded - 1])
             anchor = Anchor(word_types.fold_case, "folded", partial(word_types.fold_case, passage.forms), visit, 1)
@@ -84,6 +90,14 @@ class TokenizeRun(Run):
         ]
         return Decision(say("choice.ends", mark=short(token.text)), options)
 
+    def _form(self, step: int, number: int) -> Decision:
+        token, taken = self.passage.tokens[number], self.passage.standard[number]
+        options = [
+            Option(short(form), Fork(step, "form", (token.start,), form), "", form == taken, not place)
+            for place, form in enumerate(self.passage.doubts[number])
+        ]
+        return Decision(say("choice.form", token=short(token.text)), options)
+
     def explain(self, ref: Ref) -> Fact:
         return self.corpus.explain(ref) if self.corpus and ref[0] == "file" else facts.explain(self.passage, ref)
 
@@ -95,6 +109,7 @@ class TokenizeRun(Run):
             "tokens": passage.words,
             "rules": [token.rule for token in passage.tokens],
             "sentences": [passage.sentence(number) for number in range(len(passage.bounds) - 1)],
+            **({"normalized": passage.spelled(len(passage.places))} if passage.recipe.normalize else {}),
             "types": dict(passage.types),
             **self._sizes(),
             "type_token_ratio": word_types.type_token_ratio(passage.types),

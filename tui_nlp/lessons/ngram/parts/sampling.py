@@ -13,7 +13,7 @@ from tui_nlp.lessons.ngram.concordance import concordance
 from tui_nlp.lessons.ngram.facts import number
 from tui_nlp.lessons.ngram.run import NgramRun, Setup
 from tui_nlp.lessons.ngram.scored import outcome
-from tui_nlp.lessons.ngram.tallies import cells_wide
+from tui_nlp.lessons.width import cells_wide
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact, Term, apply, evaluate
 from tui_nlp.steps.run import Cost

@@ -16,7 +16,8 @@ from tui_nlp.lessons.ngram.concordance import concordance
 from tui_nlp.lessons.ngram.facts import number
 from tui_nlp.lessons.ngram.grid import Grid
 from tui_nlp.lessons.ngram.run import NgramRun, Setup, cell
-from tui_nlp.lessons.ngram.tallies import cells_wide, short
+from tui_nlp.lessons.ngram.tallies import short
+from tui_nlp.lessons.width import cells_wide
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.step import Anchor, Link, Step
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Picture, Role, Row, Table

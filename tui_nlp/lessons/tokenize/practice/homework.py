@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from tui_nlp.engines.words import split, word_types
+from tui_nlp.engines.words import split
 from tui_nlp.errors import InputError
 from tui_nlp.lessons.tokenize.facts import short
 from tui_nlp.lessons.tokenize.passage import Passage
@@ -56,7 +56,7 @@ def questions(work: Work) -> Iterator[Question]:
         [str(len(passage.types))],
         [rule, say("hint.repeated", repeated=repeated) if repeated else say("hint.none_repeated")],
         slips={"case-kept": [str(len(passage.forms))]},
-        follows=[str(len(passage.recipe.types(word_types.count_types(own))))],
+        follows=[str(len(passage.recipe.types(passage.recipe.forms(own))))],
         picture=picture,
     )
     stops = len(re.findall(r"[.!?。！？]+", passage.text))
@@ -84,6 +84,9 @@ def _unsolved(run: TokenizeRun) -> Picture:
     passage = run.passage
     case = say("hint.folded" if passage.recipe.fold_case else "hint.cased")
     notes = Note(say("conventions"), [Cell(say(f"about.{passage.recipe.style}")), Cell(case)], 28)
+    if passage.recipe.normalize:
+        normal = say("about.normalize", equivalents=" ".join(passage.recipe.equivalents))
+        notes = notes._replace(paragraphs=[*notes.paragraphs, Cell(normal)])
     text = Note(say("text"), [Cell(" ".join(passage.text.split()))], 76)
     return Column(text, Row(run.pictures.rules(passage.moment(0)), notes))
 
