@@ -38,10 +38,9 @@ class Unreadable(NamedTuple):
 @look_options
 @click.command("check")
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
-@click.option("--result", is_flag=True, help="Write only the outcome: one JSON object a file.")
-@click.option("--encoding", metavar="NAME", help="The encoding of the files.")
+@click.option("--result", is_flag=True)
+@click.option("--encoding", metavar="NAME")
 def command(files: Sequence[Path], result: bool, encoding: str | None) -> int:
-    """Mark the [answer] table of problem files, or of all those in a folder."""
     look = current_look()
     paths = [found for path in files for found in _problem_files(path)]
     if len(files) == 1 and paths == list(files):

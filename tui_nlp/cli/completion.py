@@ -10,6 +10,7 @@ import click
 from click.shell_completion import BashComplete, CompletionItem, add_completion_class
 
 from tui_nlp import lessons
+from tui_nlp.cli.help import about_command, about_option
 from tui_nlp.formats import downloads
 from tui_nlp.formats.data import DOWNLOAD_PREFIX, STARTER_FOLDER, STARTER_PREFIX
 from tui_nlp.formats.pretrained import KNOWN, TINY
@@ -28,7 +29,7 @@ class Offered(click.types.StringParamType):
         return self.offer(incomplete)
 
 
-def with_offers(command: click.Command) -> click.Command:
+def with_offers(command: click.Command, prefix: str = "") -> click.Command:
     """A copy of the command that knows the values of those parameters which click takes as any text."""
     if command.name in lessons.names():
         offers = _lesson_offers(lessons.find_lesson(command.name))
@@ -36,11 +37,15 @@ def with_offers(command: click.Command) -> click.Command:
         offers = {"lesson": lesson_names, "names": _fetchable, "file": _talks, "talk": _talks}
     command = copy(command)
     command.params = list(map(copy, command.params))
+    name = f"{prefix}{command.name}"
+    command.help = render(about_command(name))
     for parameter in command.params:
+        if isinstance(parameter, click.Option) and not parameter.hidden:
+            parameter.help = render(about_option(name, parameter.name or ""))
         if parameter.name in offers:
             parameter.type = Offered(offers[parameter.name])
     if isinstance(command, click.Group):
-        command.commands = {name: with_offers(part) for name, part in command.commands.items()}
+        command.commands = {key: with_offers(part, f"{name}-") for key, part in command.commands.items()}
     return command
 
 

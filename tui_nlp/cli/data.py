@@ -18,16 +18,14 @@ WIDTH, INDENT = 80, "    "
 @click.group("data", invoke_without_command=True)
 @click.pass_context
 def command(context: click.Context) -> None:
-    """List and download corpora, which data:NAME then opens, and pretrained models."""
     if context.invoked_subcommand is None:
         context.invoke(list_downloads)
 
 
 @look_options
 @command.command("list")
-@click.option("--json", "as_json", is_flag=True, help="Write the corpora as a JSON list.")
+@click.option("--json", "as_json", is_flag=True)
 def list_downloads(as_json: bool) -> None:
-    """List the corpora and models, with their licences and credits."""
     look, catalogue = current_look(), downloads.catalogue()
     if as_json:
         from tui_nlp.export.json import dumps
@@ -43,7 +41,6 @@ def list_downloads(as_json: bool) -> None:
 @command.command("get")
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 def get_downloads(names: tuple[str, ...]) -> None:
-    """Download corpora or models, and print their paths. model:NAME is any GPT-2 or BERT on the hub."""
     look = current_look()
     for download in list(map(_find, names)):
         click.echo("\n".join(_description(download)), err=True)

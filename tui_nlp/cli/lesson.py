@@ -14,7 +14,6 @@ from tui_nlp.errors import InputError
 from tui_nlp.export.document import SUFFIXES, Document, export
 from tui_nlp.formats.pretrained import NotDownloaded
 from tui_nlp.formats.writing import refuse_to_overwrite, write_atomically
-from tui_nlp.language import render
 from tui_nlp.lessons import find_lesson
 from tui_nlp.steps.kinds import Flag, Origin
 from tui_nlp.steps.lesson import Lesson
@@ -37,27 +36,26 @@ class Wishes:
 def output_options() -> list[click.Parameter]:
     formats = click.Choice(list(SUFFIXES), case_sensitive=False)
     return [
-        click.Option(["--step"], type=int, metavar="N", help="Open at, or print only, this step; -1 is the last."),
-        click.Option(["--print", "form"], type=formats, help="Write the steps to stdout, with no screen."),
-        click.Option(["--result"], is_flag=True, help="Write only the outcome, as one JSON object."),
-        click.Option(["--encoding"], metavar="NAME", help="The encoding of the input files."),
+        click.Option(["--step"], type=int, metavar="N"),
+        click.Option(["--print", "form"], type=formats),
+        click.Option(["--result"], is_flag=True),
+        click.Option(["--encoding"], metavar="NAME"),
     ]
 
 
 def lesson_command(lesson: Lesson) -> click.Command:
     card, file = lesson.card, click.Path(path_type=Path, readable=False)
     parameters: list[click.Parameter] = [
-        click.Option(["--example"], metavar="NAME", help=f"Start from an example: {', '.join(card.examples)}."),
-        click.Option(["--problem"], type=file, metavar="FILE", help="Start from a problem file."),
+        click.Option(["--example"], metavar="NAME"),
+        click.Option(["--problem"], type=file, metavar="FILE"),
         *(_option(lesson, name) for name in lesson.settings),
     ]
     if "seed" not in lesson.settings:  # nothing in the lesson is random, so every seed gives the same run
         parameters.append(click.Option(["--seed"], type=int, hidden=True, expose_value=False))
     if lesson.saves:
-        about = f"Write the {render(lesson.saved_as)} ({lesson.saves})."
-        parameters.append(click.Option(["--save"], type=file, metavar="FILE", help=about))
+        parameters.append(click.Option(["--save"], type=file, metavar="FILE"))
     if lesson.labels:
-        parameters.append(click.Option(["--output"], type=file, metavar="FILE", help="Write --test as labelled here."))
+        parameters.append(click.Option(["--output"], type=file, metavar="FILE"))
 
     def start(example: str | None, problem: Path | None, encoding: str | None, **given: Any) -> None:
         wishes = Wishes(**{field.name: given.pop(field.name, None) for field in dataclasses.fields(Wishes)})
@@ -72,19 +70,14 @@ def lesson_command(lesson: Lesson) -> click.Command:
             warn(say("forks_dropped"), current_look())
         show(changed, wishes)
 
-    summary = f"{card.title.en}. {card.question.en}"
-    return look_options(click.Command(card.name, callback=start, params=parameters + output_options(), help=summary))
+    return look_options(click.Command(card.name, callback=start, params=parameters + output_options()))
 
 
 def _option(lesson: Lesson, name: str) -> click.Option:
-    setting, flag = lesson.settings[name], "--" + name.replace("_", "-")
-    description = render(lesson.describe(name)).rstrip(".")
-    if isinstance(setting.kind, Flag):
-        return click.Option([f"{flag}/--no-{flag[2:]}", name], default=None, help=description + ".")
-    if setting.default not in (None, "", ()):
-        description += f" (default {setting.kind.show(setting.default)})"
-    kind = setting.kind
-    return click.Option([flag, name], metavar=kind.metavar, multiple=kind.repeatable, help=description + ".")
+    kind, flag = lesson.settings[name].kind, "--" + name.replace("_", "-")
+    if isinstance(kind, Flag):
+        return click.Option([f"{flag}/--no-{flag[2:]}", name], default=None)
+    return click.Option([flag, name], metavar=kind.metavar, multiple=kind.repeatable)
 
 
 def show(problem: Problem, wishes: Wishes) -> None:

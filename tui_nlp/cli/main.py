@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import io
 import os
 import sys
 from pathlib import Path
@@ -14,7 +13,7 @@ import click
 from tui_nlp import lessons
 from tui_nlp.cli.lesson import Wishes, lesson_command, output_options, show
 from tui_nlp.cli.terminal import Reader, current_look, emit, look_options, on_terminal, warn
-from tui_nlp.drawing.text import visible, width_of
+from tui_nlp.drawing.text import width_of
 from tui_nlp.errors import InputError
 
 if TYPE_CHECKING:
@@ -49,18 +48,18 @@ class Commands(click.Group):
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         from tui_nlp.cli.completion import described, lesson_names
+        from tui_nlp.cli.help import about_command
 
-        fixed = {name: self._command(name).get_short_help_str() for name in (*self.commands, *LAZY_COMMANDS)}
+        fixed = {name: about_command(name) for name in (*self.commands, *LAZY_COMMANDS)}
         options = click.Command.shell_complete(self, ctx, incomplete)
         return [*lesson_names(incomplete), *described(fixed, incomplete), *options]
 
 
 @look_options
-@click.group(cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Commands, invoke_without_command=True, context_settings={"help_option_names": []})
 @click.version_option(package_name="tui-nlp")
 @click.pass_context
 def cli(context: click.Context) -> None:
-    """Step through the algorithms of an NLP course. With no command, opens the course map."""
     if context.invoked_subcommand is None and on_terminal():
         from tui_nlp.cli.screen import open_screen
 
@@ -71,9 +70,8 @@ def cli(context: click.Context) -> None:
 
 @look_options
 @cli.command("list")
-@click.option("--json", "as_json", is_flag=True, help="Write a JSON list.")
+@click.option("--json", "as_json", is_flag=True)
 def list_lessons(as_json: bool) -> None:
-    """List the lessons."""
     look, cards = current_look(), lessons.course()
     if as_json:
         from tui_nlp.export.json import dumps
@@ -93,9 +91,8 @@ def list_lessons(as_json: bool) -> None:
 @look_options
 @cli.command("open", params=output_options())
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
-@click.option("--notes", is_flag=True, help="Print a talk with its private notes, as the speaker's copy.")
+@click.option("--notes", is_flag=True)
 def open_file(file: Path, encoding: str | None, notes: bool, **wishes: Any) -> None:
-    """Open a problem file or a talk. The talk "tour" comes with the app."""
     from tui_nlp.cli.talk import show_talk
     from tui_nlp.talks.talk import Talk, read_talk_or_problem
 
@@ -108,8 +105,6 @@ def run() -> None:
     reader = Reader()
     if "_TUI_NLP_COMPLETE" in os.environ:
         importlib.import_module("tui_nlp.cli.completion")  # it registers its own reader of bash's words
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # for --help, whose symbols a Windows code page lacks
     # On Windows click expands * ~ $ and % in the shell's place, which suits file names but not a pattern or a text.
     wildcards = "check" in sys.argv[1:2]
     try:
@@ -117,9 +112,10 @@ def run() -> None:
     except InputError as error:
         warn(error.message, reader.look)
     except click.ClickException as error:
-        context = getattr(error, "ctx", None)
-        hint = f" See {context.command_path} --help." if context else ""
-        click.echo(visible(error.format_message()) + hint, err=True)
+        from tui_nlp.cli.help import say
+
+        command = getattr(getattr(error, "ctx", None), "command_path", "tui-nlp")
+        warn(say("see", problem=error.format_message(), command=command), reader.look)
     except click.Abort:
         sys.exit(130)
     sys.exit(2)

@@ -23,18 +23,17 @@ COUNT = click.IntRange(1, 5_000)
 @look_options
 @click.command("serve")
 @click.argument("talk", type=FILE, required=False)
-@click.option("--host", default="127.0.0.1", show_default=True, help="Listen here; 0.0.0.0 lets other machines in.")
-@click.option("--port", type=click.IntRange(0, 65_535), metavar="N", default=2222, help="Default 2222; 0 is any.")
-@click.option("--code", envvar="TUI_NLP_CODE", show_envvar=True, help="The guests' password; by default a random one.")
-@click.option("--address", metavar="NAME", help="This machine's name or address, as the join line should give it.")
-@click.option("--headless", is_flag=True, help="Serve for self-study, with no presenter in this terminal.")
-@click.option("--presenter-keys", type=FILE, metavar="FILE", help="With --headless: public keys that may present.")
-@click.option("--host-key", type=FILE, metavar="FILE", help="Keep the host key here, not in the user's state folder.")
-@click.option("--max-guests", type=COUNT, metavar="N", default=500, help="Guests at once (default 500).")
-@click.option("--max-alone", type=COUNT, metavar="N", default=100, help="Guests working alone at once (default 100).")
-@click.option("--encoding", metavar="NAME", help="The encoding of the talk's files.")
+@click.option("--host", default="127.0.0.1")
+@click.option("--port", type=click.IntRange(0, 65_535), metavar="N", default=2222)
+@click.option("--code", envvar="TUI_NLP_CODE")
+@click.option("--address", metavar="NAME")
+@click.option("--headless", is_flag=True)
+@click.option("--presenter-keys", type=FILE, metavar="FILE")
+@click.option("--host-key", type=FILE, metavar="FILE")
+@click.option("--max-guests", type=COUNT, metavar="N", default=500)
+@click.option("--max-alone", type=COUNT, metavar="N", default=100)
+@click.option("--encoding", metavar="NAME")
 def command(talk: Path | None, headless: bool, encoding: str | None, **settings: Any) -> None:
-    """Present a talk, a problem or the course while guests follow over SSH."""
     if os.name != "posix":
         raise InputError(say("error.needs_posix"))
     if settings["presenter_keys"] and not headless:

@@ -19,14 +19,13 @@ MOST_PROBLEMS = 500
 @look_options
 @click.command("sheet")
 @click.argument("lesson")
-@click.option("--count", type=click.IntRange(1, MOST_PROBLEMS), default=5, show_default=True, help="How many problems.")
-@click.option("--seed", type=int, default=0, show_default=True, help="The same seed gives the same sheet.")
-@click.option("--level", type=click.IntRange(1, 3), default=2, show_default=True, help="From warm-up to exam.")
+@click.option("--count", type=click.IntRange(1, MOST_PROBLEMS), metavar="N", default=5)
+@click.option("--seed", type=int, metavar="N", default=0)
+@click.option("--level", type=click.IntRange(1, 3), metavar="N", default=2)
 @click.option("--format", "form", type=click.Choice(["markdown", "latex"], case_sensitive=False), default="markdown")
-@click.option("--out", type=click.Path(path_type=Path), default="sheet", show_default=True, help="The folder to fill.")
-@click.option("--overwrite", is_flag=True, help="Replace files that are already there.")
+@click.option("--out", type=click.Path(path_type=Path), metavar="FOLDER", default="sheet")
+@click.option("--overwrite", is_flag=True)
 def command(lesson: str, count: int, seed: int, level: int, form: str, out: Path, overwrite: bool) -> None:
-    """Write a problem sheet, its worked key, and the problem files."""
     from tui_nlp.practice.fresh import fresh_problems
     from tui_nlp.practice.sheet import sheet_files
 

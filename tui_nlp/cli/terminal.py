@@ -40,7 +40,7 @@ def current_look() -> Look:
 
 
 def look_options(command: Command) -> Command:
-    """Add `--lang`, `--ascii` and `--theme`, which set `current_reader`."""
+    """Add `--lang`, `--ascii` and `--theme`, which set `current_reader`, and a `--help` that follows them."""
 
     def remember(context: click.Context, parameter: click.Parameter, value: Any) -> None:
         reader = context.ensure_object(Reader)
@@ -52,9 +52,18 @@ def look_options(command: Command) -> Command:
     shared: dict[str, Any] = {"callback": remember, "expose_value": False, "is_eager": True}
     languages = click.Choice(LANGUAGES, case_sensitive=False)
     themes = click.Choice(("dark", "light"), case_sensitive=False)
-    command = click.option("--theme", type=themes, help="The screen's colours.", **shared)(command)
-    command = click.option("--ascii", is_flag=True, help="Draw with ASCII alone.", **shared)(command)
-    return click.option("--lang", type=languages, help="Language; the default follows the locale.", **shared)(command)
+    command = click.option("-h", "--help", is_flag=True, expose_value=False, callback=_show_help)(command)
+    command = click.option("--theme", type=themes, **shared)(command)
+    command = click.option("--ascii", is_flag=True, **shared)(command)
+    return click.option("--lang", type=languages, **shared)(command)
+
+
+def _show_help(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted and not context.resilient_parsing:
+        from tui_nlp.cli.help import page
+
+        emit(page(context, context.ensure_object(Reader).look))
+        context.exit()
 
 
 def on_terminal() -> bool:
