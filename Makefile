@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test test-pretrained lint benchmarks
+.PHONY: run test test-pretrained lint benchmarks gallery
 
 run: $(VENV)/has-run
 	@$(BIN)/python -m tui_nlp $(ARGS)
@@ -23,6 +23,9 @@ lint: $(VENV)/has-lint
 
 benchmarks: $(VENV)/has-test $(VENV)/has-benchmarks
 	$(BIN)/python -m benchmarks $(ARGS)
+
+gallery: $(VENV)/has-test $(VENV)/has-gallery
+	$(BIN)/python -m gallery $(ARGS)
 
 $(VENV)/has-run: pyproject.toml requirements/run.txt
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: make PYTHON=python3.11")'
