@@ -17,7 +17,7 @@ from tui_nlp.lessons.parse.models import loaded
 
 PEER_MODEL = Path(tempfile.gettempdir()) / "tui-nlp-benchmark-ewt.udpipe"
 PEER_SENTENCES = 2_000  # UDPipe's speed follows its network, which is of the default size, not its training
-SHORT_EPOCHS = 1.5
+SHORT_EPOCHS = 1.1
 PEER_SCRIPT = """
 import sys, ufal.udpipe as udpipe
 model = udpipe.Model.load(sys.argv[1])

@@ -8,7 +8,7 @@ import pytest
 
 from tui_nlp.engines.syntax.forest import Forest, subtree_probabilities
 from tui_nlp.engines.syntax.grammar import Grammar, Rule, Word, brackets
-from tui_nlp.engines.syntax.heads import dependencies
+from tui_nlp.engines.syntax.heads import constituents, dependencies
 from tui_nlp.engines.syntax.normal_form import BEST, UnitCycleError, normal_form
 from tui_nlp.formats.grammar import grammar_of, read_rules
 
@@ -105,3 +105,13 @@ def test_nonsense_is_refused():
         forest_of("S -> 'a'", "a").tree(1)
     with pytest.raises(ValueError, match="budget"):
         forest_of("S -> S S | 'a'", "a " * 20, budget=100).chart()
+
+
+def test_dependencies_give_back_one_flat_phrase_for_each_head():
+    words, phrases = ["she", "eats", "fish", "with", "forks"], ["", "S", "NP", "", "PP"]
+    flat = constituents(words, [2, 0, 2, 5, 3], phrases)
+    assert brackets(flat) == "(S she eats (NP fish (PP with forks)))"
+    assert [(node.start, node.end) for node in flat if isinstance(node.symbol, str)] == [(0, 5), (2, 5), (3, 5)]
+    assert brackets(constituents(["go"], [0], ["S"])) == "(S go)"
+    with pytest.raises(ValueError, match="cross"):
+        constituents(words[:4], [3, 0, 2, 1], phrases[:4])

@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 
 from tests.support import data_file
+from tui_nlp.engines.syntax.derivations import derivations, projective_trees, sequences
 from tui_nlp.engines.syntax.oracle import IllegalMove, best_after, derive, oracle_trees, static_oracle
 from tui_nlp.engines.syntax.reachable import arcs_at_risk, best_plan, lost_arcs
 from tui_nlp.engines.syntax.transitions import (
@@ -67,8 +68,12 @@ def test_counts_of_sequences_and_trees():
     found = [endings(STANDARD, Configuration.initial(length)) for length in range(1, 7)]
     assert [sum(trees.values()) for trees in found] == [1, 2, 8, 40, 224, 1344]
     assert [len(trees) for trees in found] == [1, 2, 7, 30, 143, 728]
-    derivations = [found[len(gold) - 1][gold] for gold in (WO, (2, 0, 2), ZHE, BOOK, HOUSTON)]
-    assert derivations == [2, 2, 1, 1, 2]
+    assert [sequences(length) for length in range(1, 7)] == [1, 2, 8, 40, 224, 1344]
+    assert [projective_trees(length) for length in range(1, 7)] == [1, 2, 7, 30, 143, 728]
+    assert all(derivations(tree) == count for trees in found for tree, count in trees.items())
+    assert derivations((3, 0, 2, 1)) == 0
+    ways = [found[len(gold) - 1][gold] for gold in (WO, (2, 0, 2), ZHE, BOOK, HOUSTON)]
+    assert ways == [2, 2, 1, 1, 2]
 
 
 @pytest.mark.parametrize(("system", "count"), [(STANDARD, 30), ("arc-eager", 30), ("swap", 4**3)])

@@ -5,7 +5,6 @@ from itertools import islice, pairwise, product
 
 import numpy as np
 import pytest
-from hmmlearn.hmm import CategoricalHMM
 
 from tui_nlp.engines.sequences import viterbi as engine
 from tui_nlp.engines.sequences.baum_welch import Tables, baum_welch
@@ -22,7 +21,7 @@ def random_model(random, states, symbols):
 
 
 def peer_of(model, **options):
-    peer = CategoricalHMM(len(model.start), init_params="", **options)
+    peer = pytest.importorskip("hmmlearn.hmm").CategoricalHMM(len(model.start), init_params="", **options)
     peer.startprob_, peer.transmat_, peer.emissionprob_ = model
     return peer
 
@@ -108,3 +107,10 @@ def test_baum_welch_follows_hmmlearn_round_by_round():
     assert [latest.log_likelihood for latest in rounds[:8]] == pytest.approx(list(peer.monitor_.history))
     for ours, theirs in zip(rounds[8].model, (peer.startprob_, peer.transmat_, peer.emissionprob_), strict=True):
         assert ours == pytest.approx(theirs)
+
+
+def test_baum_welch_keeps_a_path_that_scaled_probabilities_lose():
+    model = Tables(np.array([0.5, 0.5]), np.eye(2), np.array([[0.999, 0.001], [0.001, 0.999]]))
+    first = next(baum_welch(model, [0] * 120 + [1] * 130))
+    assert first.log_likelihood == pytest.approx(math.log(0.5) + 120 * math.log(0.001) + 130 * math.log(0.999))
+    assert first.expected.start == pytest.approx([0, 1])

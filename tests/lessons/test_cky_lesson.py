@@ -201,12 +201,13 @@ async def test_a_typed_sentence_is_parsed_on_screen():
     seat = Seat("cky")
     await seat.press("t ctrl+u")
     await seat.type("fish fish fish")
-    assert "“fish” heads the sentence" in " ".join((await seat.press("end")).split())
+    assert "“fish” heads the sentence" in " ".join((await seat.press("end left")).split())
+    assert "VP✗" in await seat.press("right")
 
 
 def test_a_chinese_tree_keeps_its_word_order_in_a_real_terminal():
     with Pty("cky", "--example", "hunter") as terminal:
         terminal.sees("step 0")
-        terminal.press("G", "h")
+        terminal.press("G", "h", "h")
         terminal.sees("Parse 2 of 2")
         assert ["咬死", "了", "猎人", "的", "狗"] in [line.split() for line in terminal.text.split("\n")]

@@ -3,10 +3,12 @@
 import math
 from itertools import product
 
+import numpy as np
 import pytest
 
 from tests.screen import Seat
 from tests.support import command, data_file, finished_run, problem_of, result_of
+from tui_nlp.engines.sequences import crf
 from tui_nlp.errors import InputError
 from tui_nlp.language import render
 from tui_nlp.lessons.crf.corpus import corpus_of
@@ -150,3 +152,9 @@ async def test_keys():
     await seat.press("t ctrl+u")
     await seat.type("in York")
     assert "these tags spell 1 entity" in " ".join((await seat.press("end")).split())
+
+
+def test_the_first_rival_is_the_second_best_of_all_paths():
+    run = finished_run("crf")
+    scores = [crf.path_score(*run.walk.chain.arguments, np.array(path)) for path in product(range(3), repeat=3)]
+    assert run.explain(("rival", 0)).value == pytest.approx(sorted(scores)[-2])

@@ -344,3 +344,14 @@ def test_a_wrong_label_is_answered_with_the_right_one():
 def test_new_words_do_not_inherit_an_examples_tree():
     found = finished_run("parse", example="book-me", words="we like our new teacher").result()
     assert (found["uas"], found["actions"]) == (None, [])
+
+
+def test_the_start_counts_the_search():
+    run = finished_run("parse", example="wo-kanjian")
+    assert [run.explain(("search", what)).value for what in ("strings", "sequences", "trees", "gold")] == [
+        3**8,
+        40,
+        30,
+        2,
+    ]
+    assert "6,561" in "".join(step_lines(run.step(0), Look()))

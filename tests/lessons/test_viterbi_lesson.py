@@ -14,6 +14,7 @@ from tui_nlp.errors import InputError
 from tui_nlp.export.text import step_lines
 from tui_nlp.language import render
 from tui_nlp.steps.formula import evaluate, terms_of
+from tui_nlp.steps.views import views_of
 
 WORKED = {
     "two-states": {
@@ -206,3 +207,19 @@ async def test_keys_step_switch_to_logs_and_force_a_state():
     assert "[-2.749]" in seat.text
     await seat.press("n 2")
     assert "You forbade COLD" in seat.text
+
+
+def test_with_nothing_hidden_it_is_a_markov_chain():
+    found = finished_run("viterbi", example="markov-chain").result()
+    assert (found["likelihood"], found["path_probability"]) == pytest.approx((0.8 * 0.6 * 0.4 * 0.5,) * 2)
+
+
+def test_the_baseline_stands_under_a_taggers_path_and_leads_to_its_counts():
+    run = finished_run("viterbi", example="counting", method="viterbi", text="fish blorf")
+    table = next(
+        view
+        for view in views_of(run.step(len(run) - 1).picture)
+        if len(getattr(view, "labels", ())) == 3 and not view.title
+    )
+    assert [cell.content for cell in table.rows[-1][:1]] == ["NOUN"]
+    assert [term.value for term in terms_of(run.explain(table.rows[-1][0].ref).expression)] == [2, 1]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tui_nlp.engines.sequences.counting import add_k
-from tui_nlp.engines.sequences.forward import forward_backward, move_posteriors, posteriors
+from tui_nlp.engines.sequences.forward import Sums, forward_backward, move_posteriors, posteriors
 from tui_nlp.engines.sequences.viterbi import Indices, Scores, log
 
 
@@ -33,10 +33,31 @@ def log_scores(model: Tables, observations: Indices, allowed: ArrayLike = True) 
     return log(model.start), log(model.transition), log(model.emission.T[observations] * np.asarray(allowed))
 
 
+def scaled_sums(start: Scores, transition: Scores, emission: Scores) -> Sums | None:
+    """`forward_backward` on probabilities, which is quicker: each column of α is scaled to sum to 1, and β alike.
+
+    None where even that underflows, as when a state that is all but ruled out comes back much later.
+    """
+    alpha, beta, scale = emission.copy(), np.ones(emission.shape), np.empty(len(emission))
+    with np.errstate(all="ignore"):
+        inflow = start
+        for t, column in enumerate(alpha):
+            scale[t] = total = inflow.dot(column)
+            column *= inflow / total
+            inflow = column.dot(transition)
+        emitted = emission / scale[:, None]
+        for t in range(len(emission) - 1, 0, -1):
+            beta[t - 1] = transition.dot(emitted[t] * beta[t])
+        if not len(emission) or not np.allclose((alpha * beta).sum(axis=1), 1):
+            return None
+        so_far = np.log(scale).cumsum()[:, None]
+        return Sums(np.log(alpha) + so_far, np.log(beta) + so_far[-1] - so_far, float(so_far[-1, 0]))
+
+
 def expect(model: Tables, observations: Indices, allowed: ArrayLike = True) -> Round:
     """The E-step: count along every path at once, each weighted by its probability."""
     start, transition, emission = log_scores(model, observations, allowed)
-    sums = forward_backward(start, transition, emission)
+    sums = scaled_sums(*map(np.exp, (start, transition, emission))) or forward_backward(start, transition, emission)
     if sums.total == -np.inf:
         raise ValueError("no path explains the observations")
     gamma = posteriors(sums)  # (time, states)

@@ -52,11 +52,11 @@ def shape(word: str) -> str:
     return "lower" if word.lower() != word.upper() else "caseless"
 
 
-def lookalikes_of(word: str) -> list[Lookalikes]:
-    """Every group that a word belongs to, from the narrowest to the widest."""
+def lookalikes_of(word: str) -> list[tuple[str, str]]:
+    """The shape and ending of every group that a word belongs to, from the narrowest to the widest."""
     kind, lower = shape(word), word.lower()
-    suffixes = (lower[-size:] for size in range(min(LONGEST_SUFFIX, len(lower) - 1), 0, -1))
-    return [*(Lookalikes(kind, suffix) for suffix in suffixes), Lookalikes(kind, ""), Lookalikes("any", "")]
+    endings = [(kind, lower[-size:]) for size in range(min(LONGEST_SUFFIX, len(lower) - 1), 0, -1)]
+    return [*endings, (kind, ""), ("any", "")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class Tagger:
         return {word: position for position, word in enumerate(self.words)}
 
     @cached_property
-    def groups(self) -> dict[Lookalikes, list[int]]:
+    def groups(self) -> dict[tuple[str, str], list[int]]:
         """The rare words of each shape and ending."""
         frequency = self.counts.emission.sum(axis=0)
         groups = defaultdict(list)
@@ -94,8 +94,8 @@ class Tagger:
             return self.index.get(word)
         if (plain := word.lower().replace("’", "'")) in self.index:
             return self.index[plain]
-        trusted = (g for g in lookalikes_of(word) if len(self.groups.get(g, ())) >= (ENOUGH if g.suffix else 1))
-        return next(trusted)
+        groups = map(Lookalikes._make, lookalikes_of(word))
+        return next(group for group in groups if len(self.groups.get(group, ())) >= (ENOUGH if group.suffix else 1))
 
     def emission_counts(self, words: Sequence[str]) -> Indices:
         """(words, tags): the counts behind each word's scores."""

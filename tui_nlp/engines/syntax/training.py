@@ -26,7 +26,7 @@ from tui_nlp.engines.syntax.transitions import LEFT_ARC, RIGHT_ARC, Batch, Ints,
 from tui_nlp.engines.syntax.trees import ROOT
 
 RATE, HIDDEN_DROPOUT, WORD_DROPOUT = 0.006, 0.15, 4.0
-OVERFITTING_EPOCHS = 6
+OVERFITTING_EPOCHS, AMPLE_UPDATES = 6, 5_000
 BATCH_SIZE, SMALL_BATCH_SIZE = 512, 128
 MOST_EPOCHS, USUAL_WORDS = 20, 1_800_000  # by default, training ends at whichever comes first
 WALK_CELLS = 8_192
@@ -140,7 +140,8 @@ class Trainer:
         dropout: Floats = kept * np.float32(1 / (1 - self.dropout))
         legal = legal[:, self.parser.actions.kinds]
         loss, slopes, word_rows = gradients(self.parser.weights, Features(words, marks), legal, actions, dropout)
-        self.adam.update(slopes, word_rows, RATE * (1 - self.done / self.updates))
+        haste = 1 - min(max(self.epochs / OVERFITTING_EPOCHS, self.updates / AMPLE_UPDATES), 1)  # of a short training
+        self.adam.update(slopes, word_rows, RATE * (1 + haste) * (1 - self.done / self.updates))
         self.done += 1
         return loss
 

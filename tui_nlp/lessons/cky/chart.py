@@ -10,17 +10,13 @@ from typing import Any
 from tui_nlp.engines.syntax.normal_form import COUNT
 from tui_nlp.lessons.cky import say
 from tui_nlp.lessons.cky.facts import MEASURE_NAMES, Facts, written
+from tui_nlp.lessons.width import cells_wide
 from tui_nlp.steps.views import Cell, Lazy, Role, Table
 
 Span = tuple[int, int]
 ROOM, NARROWEST, WIDEST = 75, 9, 22  # cells across all columns, and across one
 MOST_LINES, MOST_ENTRIES = 3, 12
 MOST_MEASURED = 20  # words; a longer sentence has one line a row
-
-
-def width_of(text: str) -> int:
-    """An upper bound: Chinese characters take two cells."""
-    return len(text) if text.isascii() else sum(1 + (character >= "\u2e80") for character in text)
 
 
 class ChartPanel:
@@ -49,7 +45,7 @@ class ChartPanel:
         if self.length > MOST_MEASURED:
             return WIDEST - 8, [1] * self.length
         rows = [[self._texts((i, j), j)[0] for j in range(i + 1, self.length + 1)] for i in range(self.length)]
-        longest = max((width_of(text) for row in rows for cell in row for text in cell.values()), default=0)
+        longest = max((cells_wide(text) for row in rows for cell in row for text in cell.values()), default=0)
         width = min(max(ROOM // max(self.length, 4) - 2, longest, NARROWEST - 2), WIDEST)
         return width, [min(max(1, *(len(_wrapped(cell, width, self.gap)) for cell in row)), MOST_LINES) for row in rows]
 
@@ -105,9 +101,9 @@ def _wrapped(texts: Mapping[str, str], width: int, gap: str) -> list[list[str]]:
     """The symbols of each line."""
     lines, used = list[list[str]](), width
     for symbol, text in texts.items():
-        used += len(gap) + width_of(text)
+        used += len(gap) + cells_wide(text)
         if used > width:
             lines.append([])
-            used = width_of(text)
+            used = cells_wide(text)
         lines[-1].append(symbol)
     return lines

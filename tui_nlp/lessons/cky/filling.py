@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import accumulate, islice, product
+from itertools import accumulate, islice
 
 from tui_nlp.engines.syntax.cky import Entry, Way, fill, join, spans
 from tui_nlp.engines.syntax.forest import TIE, Forest, choose, origins
@@ -18,9 +18,9 @@ from tui_nlp.lessons.cky.conversion import Conversion
 from tui_nlp.lessons.cky.facts import MEASURE_NAMES, Facts, short, spelled
 from tui_nlp.steps.forks import Decision, Fork, Knob, Option
 from tui_nlp.steps.step import Anchor, Step
-from tui_nlp.steps.views import Bar, Bars, Branch, Cell, Column, Extra, Lazy, Ref, Role, Row, Tree
+from tui_nlp.steps.views import Bar, Bars, Branch, Cell, Column, Extra, Lazy, Picture, Ref, Role, Row, Table, Tree
 
-MOST_OPTIONS, MOST_FAILURES = 8, 3
+MOST_OPTIONS, MOST_MISFITS = 8, 30
 MOST_WORDS_OPENED = 8  # of a phrase whose inner structure the side tree shows
 
 
@@ -66,9 +66,13 @@ class Filling:
                 roles[half], symbols[half] = Role.READ, [str(way.right[side]) for way in fresh]
         shown = max(fresh, key=lambda way: way is not self._first(span, way.symbol), default=None)
         rules = self.conversion.normal_rules({Rule(way.symbol, way.right): Role.ACTIVE for way in fresh})
-        chart, bars = self.chart.table(span, upto, roles, symbols), self._bars(span, split, found, bool(fresh))
+        chart, bars = self.chart.table(span, upto, roles, symbols), self._bars(span, split, found)
+        tree = self._tree(span, split, shown)
+        below: list[Picture] = [bars, Extra(tree)]
+        if not fresh and split < end:
+            below = [Row(tree, self._misfits(span, split)), *[Extra(bars)] * bool(found)]
         return Step(
-            Row(Column(chart, bars, Extra(self._tree(span, split, shown))), Extra(rules)),
+            Row(Column(chart, *below), Extra(rules)),
             self._narration(span, split, built, shown),
             shown and self.facts.update(measure, *span, shown.symbol, split),
             self._anchor(span, split, shown),
@@ -107,17 +111,13 @@ class Filling:
             outcome = "wins" if shown.value * TIE > before else "ties" if shown.value >= before * TIE else "loses"
         return say(f"step.again_{outcome}", symbol=shown.symbol, words=phrase(forest, *span))
 
-    def _bars(self, span: Span, split: int, found: Sequence[Way], fired: bool) -> Bars:
-        """Every way into the cell so far, then the pairs of this split if no rule takes them."""
+    def _bars(self, span: Span, split: int, found: Sequence[Way]) -> Bars:
+        """Every way into the cell so far."""
         (start, end), measure, forest = span, self.measure, self.forest
         ways = {symbol: self.facts.ways(measure, *span, symbol, split) for symbol in forest.ways(*span, measure)}
         largest = max((way.value for way in found), default=0) or 1
-        failed = [] if fired or split == end else list(islice(product(*self._halves(span, split)), MOST_FAILURES))
 
         def bar(at: int) -> Bar:
-            if at >= len(found):
-                b, c = failed[at - len(found)]
-                return Bar([Cell(f"? → {b} {c}", Role.WRONG), Cell(str(split), Role.MUTED), *[Cell()] * 4], 0)
             way = found[at]
             role, quiet = (Role.ACTIVE, Role.PLAIN) if way.split == split else (Role.MUTED, Role.MUTED)
             factors = self.facts.factors(measure, start, end, way)
@@ -136,9 +136,26 @@ class Filling:
         title = f"[{start},{end}]  {phrase(forest, start, split)}"
         title += f"  +  {phrase(forest, split, end)}" * (split < end)
         names = ("split", "rule", "left", "right", "product")
-        count, figure = len(found) + len(failed), 5 if measure == COUNT else 7
+        count, figure = len(found), 5 if measure == COUNT else 7
         columns: list[Text] = ["", *(say(f"column.{name}") for name in names)]
         return Bars(title, Lazy(count, bar), columns, None, max(count - 1, 0), (18, 5, 6, figure, figure, 8), 3)
+
+    def _misfits(self, span: Span, split: int) -> Table:
+        """The rules that a split tries in vain, first those of which one half is there."""
+        halves, rules = self._halves(span, split), self.conversion.pairs
+        near = (rule for rule in rules if rule.right[0] in halves[0] or rule.right[1] in halves[1])
+        tried = list(dict.fromkeys([*islice(near, MOST_MISFITS), *rules[:MOST_MISFITS]]))[:MOST_MISFITS]
+        rows = [
+            [
+                Cell(str(need), Role.CHOSEN if need in half else Role.WRONG)
+                for need, half in zip(rule.right, halves, strict=True)
+            ]
+            for rule in tried
+        ]
+        columns = [Cell(say("column.in", start=start, end=end)) for start, end in ((span[0], split), (split, span[1]))]
+        return Table(
+            say("title.misfits"), columns, [Cell(f"{rule.left} →") for rule in tried], rows, width=10, align="l"
+        )
 
     def _tree(self, span: Span, split: int, shown: Way | None) -> Tree:
         """The piece of tree that this split makes, in the symbols of the normal form."""
@@ -148,22 +165,23 @@ class Filling:
         if split == end:
             branches.append(Branch(Cell(forest.words[start], tint=0), 0))
         else:
-            left, right = map(str, shown.right) if shown else (next(iter(h), "") for h in self._halves(span, split))
+            left, right = map(str, shown.right) if shown else ("", "")
             waiting = [(split, end, right, 0), (start, split, left, 0)]
         while waiting:
             first, last, symbol, parent = waiting.pop()
-            ref = ("entry", self.measure, first, last, symbol, last) if symbol else None
-            role = Role.READ if symbol and not parent else Role.PLAIN
-            branches.append(
-                Branch(Cell(symbol or "–", role, ref), parent, Role.MUTED if shown or parent else Role.PENDING)
-            )
+            ref: Ref = ("entry", self.measure, first, last, symbol, last)
+            cell = Cell(symbol, Role.PLAIN if parent else Role.READ, ref)
+            if not symbol:  # nothing is built, so the whole half is shown
+                held = " ".join(_few(list(forest.chart(self.measure)[first][last])))
+                cell = Cell(held or "–", Role.READ, ("cell", self.measure, first, last, last))
+            branches.append(Branch(cell, parent, Role.MUTED if shown else Role.PENDING))
             if not symbol or not 1 < last - first <= MOST_WORDS_OPENED:
                 branches.append(Branch(Cell(phrase(forest, first, last), tint=0), len(branches) - 1))
                 continue
             way = choose([(way, way.value) for way in forest.ways(first, last, self.measure)[symbol]], 0, BEST)[0]
             here, (b, c) = len(branches) - 1, map(str, way.right)
             waiting += [(way.split, last, c, here), (first, way.split, b, here)]
-        return Tree(say("title.piece"), branches, width=48, height=11)
+        return Tree(say("title.piece"), branches, width=48 if shown else 36, height=11 if shown else 5)
 
     def _anchor(self, span: Span, split: int, shown: Way | None) -> Anchor:
         (start, end), forest, measure = span, self.forest, self.measure

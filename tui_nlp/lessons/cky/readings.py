@@ -1,4 +1,4 @@
-"""The steps after the chart: each parse as a tree, the best one, and one beside its dependencies."""
+"""The steps after the chart: each parse as a tree, the best one, and one as dependencies and back."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from functools import partial
 
 from tui_nlp.engines.syntax.forest import TIE, Forest
 from tui_nlp.engines.syntax.grammar import Parse, Word, children_of
-from tui_nlp.engines.syntax.heads import Dependencies, dependencies
+from tui_nlp.engines.syntax.heads import Dependencies, constituents, dependencies
 from tui_nlp.engines.syntax.normal_form import BEST, COUNT
 from tui_nlp.language import Text
 from tui_nlp.lessons.cky import say
@@ -105,11 +105,38 @@ class Readings:
 
     def beside_dependencies(self, number: int, index: int) -> Step:
         tree, found = self.facts.tree(number)[0], self.dependencies(number)
-        title = say("title.best") if number == BEST_TREE else say("title.constituents", number=short(number + 1))
-        picture = Row(self._view(number, title, head_lines=True), self._arcs(number))
+        picture = Row(self._view(number, self._title(number), head_lines=True), self._arcs(number))
         narration = say("step.dependencies", root=self.forest.words[found.heads.index(0)][:20])
         anchor = Anchor(dependencies, "return", partial(dependencies, tree, self.heads))
         return Step(picture, narration, None, anchor, *self._forks(number, index))
+
+    def round_trip(self, number: int, index: int) -> Step:
+        """The tree that the dependencies give back, beside the phrases that it lacks."""
+        tree, (heads, phrases, _) = self.facts.tree(number)[0], self.dependencies(number)
+        back = partial(constituents, self.forest.words, heads, phrases)
+        flat = back()
+        kept = {(node.start, node.end) for node in flat}
+        lost = [place for place, node in enumerate(tree) if (node.start, node.end) not in kept]
+        whole = self._view(number, self._title(number))
+        marked = [
+            b._replace(cell=b.cell._replace(role=Role.WRONG)) if at in lost else b
+            for at, b in enumerate(whole.branches)
+        ]
+        cells = (
+            Cell(n.symbol.text, tint=0) if isinstance(n.symbol, Word) else Cell(n.symbol, Role.ACTIVE) for n in flat
+        )
+        rebuilt = Tree(say("title.flat"), [Branch(cell, node.parent) for cell, node in zip(cells, flat, strict=True)])
+        narration = say("step.lossless")
+        if lost:
+            node = tree[lost[0]]
+            narration = say(
+                "step.round_trip", count=len(lost), symbol=node.symbol, words=phrase(self.forest, node.start, node.end)
+            )
+        picture = Row(whole._replace(branches=marked), Column(rebuilt, Extra(self._arcs(number))))
+        return Step(picture, narration, None, Anchor(constituents, "return", back), *self._forks(number, index))
+
+    def _title(self, number: int) -> Text:
+        return say("title.best") if number == BEST_TREE else say("title.constituents", number=short(number + 1))
 
 
 def _new_nodes(tree: Parse, other: Parse) -> list[int]:

@@ -37,13 +37,21 @@ class CkyRun(Run):
         self.verdict_step = self.filling.firsts[-1]
         self.featured = BEST_TREE if self.weighted and not shown.start else shown.start
         self.heading = "PCFG" if self.weighted else ""
+        self.idle_settings = ["scores"] * (not self.weighted) + ["tree"] * (forest.count < 2)
 
     def __len__(self) -> int:
-        return self.verdict_step + 1 + (len(self.shown) + self.weighted + 1 if self.forest.count else 0)
+        return self.verdict_step + 1 + (len(self.shown) + self.weighted + 2 if self.forest.count else 0)
 
     def phases(self) -> Sequence[int]:
-        after = (self.verdict_step + 1, self.verdict_step + 1 + len(self.shown), len(self) - 1)
-        return sorted({0, len(self.conversion) - 1, *self.filling.firsts, *(s for s in after if s < len(self))})
+        after = (self.verdict_step + 1, self.verdict_step + 1 + len(self.shown), len(self) - 2)
+        return sorted(
+            {
+                0,
+                len(self.conversion) - 1,
+                *self.filling.firsts,
+                *(s for s in after if self.verdict_step < s < len(self)),
+            }
+        )
 
     def step(self, index: int) -> Step:
         if index < len(self.conversion):
@@ -54,9 +62,11 @@ class CkyRun(Run):
             return self._verdict()
         if (place := index - self.verdict_step - 1) < len(self.shown):
             return self.readings.parse(self.shown[place], index)
-        if index < len(self) - 1:
+        if index < len(self) - 2:
             return self.readings.best(index)
-        return self.readings.beside_dependencies(self.featured, index)
+        if index < len(self) - 1:
+            return self.readings.beside_dependencies(self.featured, index)
+        return self.readings.round_trip(self.featured, index)
 
     def _verdict(self) -> Step:
         forest, start, length = self.forest, self.facts.grammar.start, len(self.forest.words)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tui_nlp.engines.sequences import crf, forward
+from tui_nlp.engines.sequences import crf, forward, viterbi
 from tui_nlp.engines.sequences.crf_features import extract
 from tui_nlp.engines.sequences.tagger import number
 from tui_nlp.engines.sequences.viterbi import Indices, Scores
@@ -22,6 +22,8 @@ from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.kinds import Origin
 from tui_nlp.steps.views import Cell, Ref, Role
+
+MOST_RIVALS = 3
 
 
 class Firing:
@@ -94,6 +96,20 @@ class Chain(Lattice):
     def shown_path(self) -> list[int]:
         """The path whose score is worked out: the gold one or, without it, the likeliest tag of each word."""
         return self.gold or self.marginals.argmax(axis=1).tolist()
+
+    @cached_property
+    def rivals(self) -> list[tuple[int, int, float]]:
+        """For cells off the best path: the word, the tag and the best score through it. One for each score."""
+        through = self.delta + viterbi.best_onward(self.transition, self.emission, self.end)
+        found = dict[float, tuple[int, int, float]]()
+        for t, tag in zip(
+            *np.unravel_index(np.argsort(-through.round(9), axis=None, kind="stable"), through.shape), strict=True
+        ):
+            if len(found) == MOST_RIVALS or through[t, tag] == -np.inf:
+                break
+            if self.path is not None and self.path[t] != tag:
+                found.setdefault(round(through[t, tag], 9), (int(t), int(tag), float(through[t, tag])))
+        return list(found.values())
 
     def moves_of(self, path: Sequence[int]) -> list[int]:
         return [self.move(before) for before in (None, *path[:-1])]

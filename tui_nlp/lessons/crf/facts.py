@@ -166,6 +166,15 @@ class Facts:
     def best_probability(self) -> Fact:
         return self._share("best_probability", "P(y* | x)", self.best().term())
 
+    def rival(self, rank: int) -> Fact:
+        t, tag, score = self.chain.rivals[rank]
+        note = say("why.rival", tag=self.chain.states[tag], word=self.chain.hmm.word(t))
+        return Fact(self.ref("rival", rank), "score(y′)", score, note=note)
+
+    def rival_probability(self, rank: int) -> Fact:
+        share = self._share("rival_probability", "P(y′ | x)", self.rival(rank).term())
+        return share._replace(ref=self.ref("rival_probability", rank))
+
     def marginal(self, t: int, tag: int) -> Fact:
         through = self.term("alpha", t, tag) + self.term("beta", t, tag)
         return self._cell("marginal", t, tag, apply("exp", through - self._z()))

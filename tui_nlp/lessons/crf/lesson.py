@@ -55,6 +55,7 @@ class CrfRun(Run):
         self.offset = self.trainer.steps + 1 if self.trainer else 0  # the first step through the sentence
         if self.trainer:
             self.pace = WATCHING_PACE if given.watch else math.inf
+        self.idle_settings = () if self.trainer else ("features",)
         self.heading = "" if given.features == "all" else say(f"heading.{given.features}")
 
     def __len__(self) -> int:

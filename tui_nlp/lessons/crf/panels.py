@@ -16,7 +16,7 @@ from tui_nlp.lessons.crf.facts import LETTERS, Facts, short
 from tui_nlp.lessons.trellis import picture as trellis
 from tui_nlp.lessons.trellis.grid import PENDING, Grid
 from tui_nlp.lessons.trellis.lattice import leaders
-from tui_nlp.steps.formula import Term
+from tui_nlp.steps.formula import Fact, Term
 from tui_nlp.steps.views import Arrow, Bar, Bars, Cell, Lazy, Role, Table, TokenLine, Tokens
 
 Place = tuple[int, int]  # a word and a tag
@@ -196,6 +196,20 @@ class Panels:
         words, width = Lazy(length, lambda t: Cell(self.chain.hmm.word(t))), self.grid("score").name_width
         labels, rows = [Cell(say(f"row.{name}")) for name in shown], [row(path) for path in shown.values()]
         return Table(title, words, labels, rows, (0, focus), width, "l")
+
+    def rivals(self) -> Bars:
+        """The best path's share of the probability, beside that of the best paths through other cells."""
+        facts, chain = self.facts, self.chain
+
+        def bar(name: Text, score: Fact, share: Fact, role: Role) -> Bar:
+            value = cast(float, share.value)
+            return Bar([Cell(name), self._term(score.term()), Cell(f"{value:.1%}", ref=share.ref)], value, role)
+
+        bars = [bar(say("bar.best_path"), facts.best(), facts.best_probability(), Role.CHOSEN)]
+        for rank, (t, tag, _) in enumerate(chain.rivals):
+            name = say("bar.rival", tag=self.tags[tag], word=chain.hmm.word(t))
+            bars.append(bar(name, facts.rival(rank), facts.rival_probability(rank), Role.PLAIN))
+        return Bars("", bars, ["", say("bar.score"), "P"], maximum=1, note_width=0)
 
     def spans(self, path: Sequence[str]) -> Tokens:
         """The words, with each entity as one chip."""

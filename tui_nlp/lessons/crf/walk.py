@@ -208,7 +208,9 @@ class Walk:
             text = say("tell.wrong", word=self.word(t), tag=self.path[t], gold=gold[t])
         elif gold:
             text = joined(text, say("tell.right"))
-        picture = Column(table, self.panels.paths({"crf": self.path}, t or 0))
+        paths, rivals = self.panels.paths({"crf": self.path}, t or 0), self.panels.rivals()
+        small = chain.few and chain.length <= 3  # the trellis leaves room beside it
+        picture = Column(Row(table, paths), rivals) if small else Column(table, paths, Extra(rivals))
         return Step(picture, text, self.facts.best_probability(), anchor)
 
     def _entities(self, _: int) -> Step:
@@ -221,7 +223,9 @@ class Walk:
             text = say("tell.nested", words=short(" ".join(words[first : last + 1])), kind=kind[:20])
         elif ill_formed := sorted(set(found) - set(entities_of(path, strict=True)), key=lambda span: span[1]):
             text = say("tell.ill_formed", tag=path[ill_formed[0][1]], word=self.word(ill_formed[0][1]))
-        picture = Column(self.panels.spans(path), self.panels.paths({"crf": path}), self.panels.entities(path, lost))
+        spans, entities = self.panels.spans(path), self.panels.entities(path, lost)
+        table = self.panels.viterbi(trellis.Moment("done", 0, self.tags.index(path[0])))
+        picture = Column(Row(table, Extra(self.panels.paths({"crf": path}))), spans, entities)
         return Step(picture, text, None, Anchor(find_entities, "first", lambda: entities_of(path)))
 
     def hmm_path(self) -> Sequence[str]:

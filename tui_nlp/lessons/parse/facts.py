@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from tui_nlp.engines.syntax import derivations
 from tui_nlp.engines.syntax.transitions import MOVE_NAMES, NONE, WITH_SWAP
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.parse import prose, say
 from tui_nlp.lessons.parse.trace import Trace
-from tui_nlp.steps.formula import Fact
+from tui_nlp.steps.formula import Fact, Term
 from tui_nlp.steps.views import Ref
 
 
@@ -114,7 +115,22 @@ def action(trace: Trace, index: int) -> Fact:
     return Fact(("action", index), name, str(trace.actions[index]), note=prose.effect(trace, index))
 
 
+def search(trace: Trace, what: str) -> Fact:
+    """The size of arc-standard's search: one of SEARCH."""
+    ref, name, note, length = ("search", what), say(f"search.{what}"), say(f"search.about_{what}"), trace.length
+    if what == "strings":
+        return Fact(ref, name, _counted(9**length), Term(3) ** (Term(2) * words(trace).term()), note=note)
+    counts = {"sequences": derivations.sequences, "trees": derivations.projective_trees}
+    count = counts[what](length) if what in counts else derivations.derivations(trace.gold)
+    return Fact(ref, name, _counted(count), note=note)
+
+
+def _counted(count: int) -> float:
+    return count if count < 10**7 else float(count)
+
+
+SEARCH = ("strings", "sequences", "trees", "gold")
 FACTS: dict[str, Callable[..., Fact]] = {
     fact.__name__: fact
     for fact in (words, best, lost, conflict, after, cost, right_heads, right_labels, uas, las, arc, gold_arc, action)
-}
+} | {"search": search}

@@ -27,7 +27,7 @@ from tui_nlp.lessons.viterbi import models as taggers
 from tui_nlp.steps.training import work_slice
 
 KIND, VERSION = "parser", 1
-CACHE_KIND, CACHE_VERSION = "parser-training", 1
+CACHE_KIND, CACHE_VERSION = "parser-training", 2
 CHECKS = 20  # times that training stops to be scored
 HELD_OUT_EVERY, MOST_HELD_OUT = 20, 200
 MAX_LABELS = 500

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Collection, Sequence
+from typing import cast
 
 from tui_nlp.engines.syntax.transitions import MOVE_NAMES, MOVES, NONE, SHIFT, WITH_SWAP
 from tui_nlp.language import Text
-from tui_nlp.lessons.parse import prose, say
+from tui_nlp.lessons.parse import facts, prose, say
 from tui_nlp.lessons.parse.trace import Trace
+from tui_nlp.lessons.width import cells_wide
 from tui_nlp.steps.views import Arc, Arcs, Bar, Bars, Cell, Lazy, Note, Role, Table, TokenLine, Tokens
 
 SIDE_WIDTH = 26
@@ -132,6 +133,14 @@ def damage(trace: Trace, index: int, rows: int) -> Note:
     return Note("", lines or [calm], SIDE_WIDTH, rows - (index == trace.last))
 
 
+def search(trace: Trace) -> Table:
+    """How many ways there are to go, and how few lead to the gold tree."""
+    found = [facts.search(trace, what) for what in facts.SEARCH]
+    rows = [[Cell(cast(float, fact.value), ref=fact.ref)] for fact in found]
+    title = say("search.title", actions=2 * trace.length)
+    return Table(title, (), [Cell(fact.name) for fact in found], rows, width=7, least_rows=4)
+
+
 def controls(trace: Trace, index: int) -> Table:
     """The keys that drive the parser, and what each would do."""
     over = trace.finished and index == trace.last
@@ -182,29 +191,8 @@ def _listed(trace: Trace, words: Sequence[int], from_end: bool) -> Cell:
     """As many words as fit in a column of the log: the top of a stack, or the front of a buffer."""
     shown, room = [], LOG_WIDTH + 5
     for word in words[::-1] if from_end else words:
-        room -= 1 + sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in trace.names[word])
+        room -= 1 + cells_wide(trace.names[word])
         shown.append(trace.names[word] if room >= 0 else "…")
         if room < 0:
             break
     return Cell(" ".join(shown[::-1] if from_end else shown), Role.MUTED)
-
-
-def systems(traces: Sequence[Trace], current: Trace, index: int, forced: Collection[int]) -> Table:
-    """The same sentence by each system, action for action."""
-    count = max(trace.last for trace in traces) if index == current.last else index
-
-    def cell(trace: Trace, at: int) -> Cell:
-        if at >= min(trace.last, count):
-            return Cell()
-        if trace is current:
-            return logged(trace, at, index, forced)
-        return Cell(str(trace.actions[at]), Role.PLAIN if at + 1 == index else Role.MUTED)
-
-    def heading(trace: Trace) -> Cell:
-        arcs = sum(number <= count for number in trace.built_by.values())
-        return Cell(say("panel.system", system=trace.system, arcs=arcs), Role.READ if trace is current else Role.PLAIN)
-
-    rows = Lazy(max(count, 1), lambda at: [cell(trace, at) for trace in traces])
-    labels = Lazy(max(count, 1), lambda at: Cell(f"{at + 1:3}" if count else "   "))
-    focus, height = (max(count - 1, 0), 0), min(max(trace.last for trace in traces), LOG_ROWS)
-    return Table("", [heading(trace) for trace in traces], labels, rows, focus, LOG_WIDTH, "l", height=height)

@@ -10,12 +10,23 @@ import numpy as np
 
 from tui_nlp.engines.syntax.oracle import static_oracle
 from tui_nlp.engines.syntax.reachable import best_plan
-from tui_nlp.engines.syntax.transitions import MOVE_NAMES, MOVES, NONE, SHIFT, WITH_SWAP, Batch, apply, padded
+from tui_nlp.engines.syntax.transitions import (
+    ARC_STANDARD,
+    MOVE_NAMES,
+    MOVES,
+    NONE,
+    SHIFT,
+    WITH_SWAP,
+    Batch,
+    apply,
+    padded,
+)
 from tui_nlp.engines.syntax.trees import attachment, projective_order
 from tui_nlp.errors import InputError
 from tui_nlp.language import Text
 from tui_nlp.lessons.parse import facts, panels, prose, say
 from tui_nlp.lessons.parse.actions import Action, action_fork
+from tui_nlp.lessons.parse.systems import Race
 from tui_nlp.lessons.parse.trace import Trace
 from tui_nlp.steps.forks import Decision, Option
 from tui_nlp.steps.formula import Fact
@@ -63,7 +74,8 @@ class ParseRun(Run):
         trace, long = self.trace, self.trace.length > SHORT
         trees = self.trees(index)
         if self.side_by_side:
-            return Column(panels.systems(self._by_each_system, trace, index, self.forced), Extra(trees))
+            race = Race(self._by_each_system, trace, index, self.forced)
+            return Column(trees, race.stacks(), Extra(race.actions()))
         if long and self.is_end(index):
             return Column(trees, panels.score(trace, index)) if trace.gold else trees
         machine = panels.machine(trace, index, self.forced, narrow=long)
@@ -78,6 +90,8 @@ class ParseRun(Run):
         """The panels beside the trees."""
         if not self.trace.gold:
             return [panels.controls(self.trace, index)]
+        if index == 0 and self.trace.system == ARC_STANDARD and not self.trace.damage(0).at_risk:
+            return [panels.score(self.trace, 0), panels.search(self.trace)]
         return [
             panels.score(self.trace, index),
             panels.damage(self.trace, index, 4 if self.trace.length > SHORT else 6),

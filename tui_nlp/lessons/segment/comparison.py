@@ -15,7 +15,7 @@ from tui_nlp.lessons.segment.task import Task, short, spelled
 from tui_nlp.lessons.trellis.narration import joined
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.step import Anchor, Step
-from tui_nlp.steps.views import Cell, Column, Extra, Lazy, Ref, Role, Table, TokenLine, Tokens
+from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Ref, Role, Table, TokenLine, Tokens
 
 TALLIES = ("words", "singles", "unlisted")
 OPERANDS = {"precision": ("correct", "predicted"), "recall": ("correct", "gold"), "f1": ("precision", "recall")}
@@ -47,10 +47,11 @@ class Comparison:
         aligned, gold = self.alignment.view(say("title.compare")), self.gold
         if index == 0 or gold is None:
             anchor = Anchor(spans.boundaries, "return", lambda: spans.boundaries(self.words))
-            return Step(Column(aligned, self._scores("") if gold else self._tallies), self._verdict(), anchor=anchor)
+            below = [self._scores(""), Extra(self._bars("f1"))] if gold else [self._tallies]
+            return Step(Column(aligned, *below), self._verdict(), anchor=anchor)
         measure = list(SYMBOLS)[index - 1]
         anchor = Anchor(spans.score, measure, lambda: spans.score(self.words, gold))
-        picture = Column(self._spans(measure, gold), self._scores(measure), Extra(aligned))
+        picture = Column(self._spans(measure, gold), self._scores(measure), Extra(self._bars(measure)), Extra(aligned))
         return Step(picture, self._scoring(measure, gold), self.explain(("text", self.method, measure)), anchor)
 
     def _verdict(self) -> Text:
@@ -76,6 +77,14 @@ class Comparison:
             return Role.ACTIVE if column == measure else Role.READ if column in OPERANDS[measure] else Role.PLAIN
 
         return score_table("text", self.scores, role)
+
+    def _bars(self, measure: str) -> Bars:
+        def bar(method: str) -> Bar:
+            value, role = getattr(self.scores[method], measure), Role.READ if method == self.method else Role.PLAIN
+            figure = Cell(f"{SYMBOLS[measure]} {value:.3f}", ref=("text", method, measure))
+            return Bar([Cell(say(f"method.{method}"), Role.MUTED), figure], value, role)
+
+        return Bars("", list(map(bar, METHODS)), maximum=1, widths=(0, 8), note_width=0)
 
     @cached_property
     def _tallies(self) -> Table:

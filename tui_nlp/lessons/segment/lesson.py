@@ -92,6 +92,7 @@ def build(given: Input, forks: Sequence[Fork]) -> Run:
         raise InputError(say("error.fork_method"))
     search = search_of(task, given.method, forks, given.logs)
     run = SegmentRun(task, given.method, search, evaluation)
+    run.idle_settings = () if given.method == "hmm" else ("logs",)
     run.remarks = [*_remarks(given, evaluation), *getattr(search, "remarks", ())]
     return run
 

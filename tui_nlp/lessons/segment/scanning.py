@@ -77,9 +77,9 @@ class Scanning:
 
     def _picture(self, index: int, match: Match) -> Picture:
         main = Tokens(say(f"title.{self.way}"), [self.scan.line(index, True)], width=76)
-        other = Tokens(say(f"title.beside_{self.other_way}"), [self.other.line(index, False)], width=76)
+        other = Tokens(say(f"title.beside_{self.other_way}"), [self.other.line(index, False)], width=36, most_width=90)
         middle = Row(self._candidates(index, match), self._entries(index, match))
-        return Column(main, middle, Extra(other), Extra(self._log(index)))
+        return Column(main, middle, Extra(Row(other, Extra(self._log(index)))))
 
     def _log(self, index: int) -> Table:
         """The words found so far, each with the longer candidates that failed."""

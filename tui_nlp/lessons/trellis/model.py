@@ -26,6 +26,7 @@ class Hmm(ABC):
     emission: Scores  # (time, states)
     end: Scores | None = None  # (states,): 1 where a path may end and 0 where it may not
     gold: Sequence[str] | None = None  # the right state at each position, if that is known
+    baseline: Sequence[str] | None = None  # each word's commonest tag, explained under ("baseline", position)
     conditional = False  # whether to write P(bill | NOUN) rather than B(NOUN, bill)
 
     @abstractmethod

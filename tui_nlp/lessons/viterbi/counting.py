@@ -25,7 +25,7 @@ from tui_nlp.lessons.viterbi.tagged import TaggerHmm
 from tui_nlp.steps.formula import Fact, Term
 from tui_nlp.steps.run import Cost, Run
 from tui_nlp.steps.step import Anchor, Link, Step
-from tui_nlp.steps.views import Cell, Column, Lazy, Ref, Role, Row, TokenLine, Tokens
+from tui_nlp.steps.views import Cell, Column, Extra, Lazy, Ref, Role, Row, TokenLine, Tokens
 
 WALKED = 24  # words of the corpus that get a step each
 DIVIDED = 30  # words of the sentence whose probabilities get a step each
@@ -101,7 +101,7 @@ class CountingRun(Run):
             lambda *place: cell(tally.term("emits", place[0], self.vocabulary[place[1]]), place == places[1]),
             places,
         )
-        picture = Column(tables, self._training_sentence(corpus, token, n > 0))
+        picture = Column(tables, self._training_sentences(corpus, token, n > 0))
         anchor = Anchor(engine.count, "emission" if n else "first", lambda: self._prefix(max(n, 1)))
         if not n:
             return Step(picture, say("count.opening"), anchor=anchor)
@@ -125,11 +125,16 @@ class CountingRun(Run):
             matrix(say("count.emissions"), words, states, emitted, places[1], width),
         )
 
-    def _training_sentence(self, corpus: Corpus, token: int, begun: bool) -> Tokens:
-        which, tagger = int(np.searchsorted(corpus.ends, token, side="right")), self.hmm.tagger
-        length = int(corpus.lengths[which])
+    def _training_sentences(self, corpus: Corpus, token: int, begun: bool) -> Tokens:
+        """All that get steps, with one token lit."""
+        now, last = np.searchsorted(corpus.ends, [token, self.walked - 1], side="right").tolist()
+        lines = [self._line(corpus, which, token if begun and which == now else None) for which in range(last + 1)]
+        return Tokens("", lines, now)
+
+    def _line(self, corpus: Corpus, which: int, token: int | None) -> TokenLine:
+        tagger, length = self.hmm.tagger, int(corpus.lengths[which])
         first = int(corpus.ends[which]) - length
-        at = token - first if begun else -1
+        at = -1 if token is None else token - first
 
         def word(t: int) -> Cell:
             return Cell(tagger.words[corpus.symbols[first + t]], Role.ACTIVE if t == at else Role.PLAIN)
@@ -138,7 +143,7 @@ class CountingRun(Run):
             return Cell(tagger.tags[corpus.states[first + t]], Role.READ if at - 1 <= t <= at else Role.MUTED)
 
         label = Cell(say("count.sentence", number=which + 1))
-        return Tokens("", [TokenLine(label, Lazy(length, word), max(at, 0), Lazy(length, tag))], height=2)
+        return TokenLine(label, Lazy(length, word), max(at, 0), Lazy(length, tag))
 
     def _own_sentence(self, at: int) -> Tokens:
         """The sentence to be tagged, with the tags that the model gives it."""
@@ -147,15 +152,24 @@ class CountingRun(Run):
         tags = Lazy(lattice.length, lambda t: Cell("–" if path is None else lattice.states[path[t]], Role.MUTED))
         return Tokens("", [TokenLine(Cell(say("count.to_tag")), words, max(at, 0), tags)], height=2)
 
-    def _totals(self) -> Step:
-        hmm, counts, positions = self.hmm, self.hmm.tagger.counts, self.parameters.positions
-        tables = self._tables(
-            lambda *place: _count_cell(_move_count(hmm.tally, move_at(*place))),
+    def _all_counts(self, read: Ref = ()) -> Row:
+        """With the count behind one parameter marked."""
+        hmm, positions = self.hmm, self.parameters.positions
+
+        def cell(term: Term, parameter: Ref) -> Cell:
+            return _count_cell(term)._replace(role=Role.READ) if parameter == read else _count_cell(term)
+
+        return self._tables(
+            lambda *place: cell(_move_count(hmm.tally, move_at(*place)), move_at(*place)),
             self.parameters.words,
-            lambda row, column: _count_cell(hmm.emitted(positions[column], row)),
+            lambda row, column: cell(hmm.emitted(positions[column], row), ("emission", positions[column], row)),
         )
+
+    def _totals(self) -> Step:
+        counts = self.hmm.tagger.counts
         sizes = {"sentences": int(counts.start.sum()), "words": int(counts.emission.sum())}
-        picture = Column(tables, self._own_sentence(-1))
+        walked = [Extra(self._training_sentences(self.corpus, 0, False))] if self.corpus else []
+        picture = Column(self._all_counts(), self._own_sentence(-1), *walked)
         return Step(picture, say("count.totals", **sizes), anchor=self._add_k(counts.transition, "smoothed"))
 
     def _add_k(self, counts: Any, variable: str) -> Anchor:
@@ -166,7 +180,8 @@ class CountingRun(Run):
         first, last, emits = int(ref[1]), int(ref[-1]), ref[0] == "emission"
         moves = self.parameters.moves(() if emits else [ref], Role.ACTIVE)
         emissions = self.parameters.emissions((first, last) if emits else None, Role.ACTIVE)
-        picture = Column(Row(moves, emissions), self._own_sentence(first if emits else -1))
+        counts = [self._all_counts(ref)] if len(hmm.states) <= FEW_STATES else []
+        picture = Column(Row(moves, emissions), *counts, self._own_sentence(first if emits else -1))
         if emits:
             anchor = Anchor(Tagger.emission, "probabilities", lambda: hmm.tagger.emission(hmm.observations))
         else:

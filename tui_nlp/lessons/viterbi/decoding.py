@@ -8,7 +8,7 @@ from tui_nlp.lessons.trellis.run import TrellisRun
 from tui_nlp.lessons.viterbi import say
 from tui_nlp.lessons.viterbi.parameters import Parameters
 from tui_nlp.steps.step import Link, Step
-from tui_nlp.steps.views import Extra, Picture, Ref, Row
+from tui_nlp.steps.views import Cell, Extra, Lazy, Picture, Ref, Role, Row, Table
 
 
 class DecodingRun(TrellisRun):
@@ -24,6 +24,21 @@ class DecodingRun(TrellisRun):
             moves = [("transition", scene.state, scene.traced(scene.t + 1) or 0)]
         emission = (scene.t, scene.state) if scene.filling else None
         return self.parameters.around(Row(scene.delta(), Extra(scene.psi())), self.below(scene), moves, emission)
+
+    def below(self, scene: Scene) -> Picture:
+        """Under a tagger's paths stands the baseline, which looks at no context."""
+        shown, hmm = super().below(scene), self.lattice.hmm
+        if not isinstance(shown, Table) or hmm.baseline is None:
+            return shown
+        tags, path = hmm.baseline, self.lattice.path_names() or ()
+
+        def cell(t: int) -> Cell:
+            if t == len(tags):
+                return Cell()
+            return Cell(tags[t], Role.MUTED if tags[t] == path[t] else Role.AT_RISK, ("baseline", t))
+
+        labels, rows = [*shown.labels, Cell(say("baseline.row"))], [*shown.rows, Lazy(len(tags) + 1, cell)]
+        return shown._replace(labels=labels, rows=rows, least_rows=len(rows))
 
     def step(self, index: int) -> Step:
         """Where an unseen word has killed every path, Enter shows the same column with smoothing."""

@@ -35,7 +35,7 @@ class HmmRun(Run):
         self.given, self.subject, self.lattice, self.method = given, subject, lattice, method
         self.heading = "" if given.method == "viterbi" else say(f"method.{given.method}")
         self.remarks = [*subject.remarks, *[trellis_say("underflow")] * lattice.underflows]
-        self.pace = method.pace
+        self.pace, self.idle_settings = method.pace, ["logs"] * (given.method == "counting" or lattice.underflows)
 
     def __len__(self) -> int:
         return len(self.method)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tui_nlp.engines.sequences.tagger import RARE, Lookalikes, Tagger
+from tui_nlp.engines.sequences.tagger import RARE, Lookalikes, Tagger, number
 from tui_nlp.engines.words.split import split_words
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
@@ -15,7 +15,7 @@ from tui_nlp.lessons.trellis.counts import Corpus, Tally, estimate
 from tui_nlp.lessons.trellis.lattice import check_size
 from tui_nlp.lessons.trellis.model import Hmm
 from tui_nlp.lessons.viterbi import say
-from tui_nlp.steps.formula import Fact, Term
+from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.views import Ref
 
 HAN = "[\u3400-\u9fff\U00020000-\U0003ffff]"
@@ -44,6 +44,7 @@ class TaggerHmm(Hmm):
         self.tagger, self.states, self.observations = tagger, tagger.tags, tuple(words)
         self.start, self.transition, self.emission = tagger.start, tagger.transition, tagger.emission(words)
         self.tally = Tally(tagger.tags, tagger.words, tagger.counts, corpus)
+        self.baseline = [tagger.tags[tag] for tag in tagger.most_frequent(number([words])).tolist()]
 
     def about(self, t: int) -> Text:
         source, word = self.tagger.source(self.observations[t]), self.word(t)
@@ -58,6 +59,8 @@ class TaggerHmm(Hmm):
         tally, k, outcomes = self.tally, self.tagger.k, len(self.states)
         if ref[0] == "count":
             return tally.explain(ref)
+        if ref[0] == "baseline":
+            return self._commonest(int(ref[1]))
         if ref[0] == "unseen":
             return self._unseen(int(ref[1]), int(ref[2]))
         if ref[0] == "start":
@@ -80,6 +83,17 @@ class TaggerHmm(Hmm):
         count = int(self.tagger.emission_counts([self.observations[t]])[0, state])
         name = f"{self.word(t)}/{self.states[state]}"
         return Term(count, f"C({name})" if source is None else say("unseen.count", name=name), ("unseen", t, state))
+
+    def _commonest(self, t: int) -> Fact:
+        """The count that decides the baseline's tag: among the word's own, or for an unseen word among all."""
+        word, counts = self.tagger.index.get(self.observations[t]), self.tagger.counts.emission
+        tags, term = counts.sum(axis=1) if word is None else counts[:, word], self.tally.term
+        leading = [tag for tag in np.argsort(-tags, kind="stable")[:4].tolist() if tags[tag]]
+        rivals = [term("state", tag) if word is None else term("emits", tag, word) for tag in leading]
+        note = say(
+            "baseline.unseen" if word is None else "baseline.seen", word=self.word(t), tag=self.states[leading[0]]
+        )
+        return Fact(("baseline", t), say("baseline.count"), int(tags.max()), apply("max", *rivals), note=note)
 
     def _unseen(self, t: int, state: int) -> Fact:
         term, source = self.emitted(t, state), self.tagger.source(self.observations[t])
