@@ -15,7 +15,8 @@ from tui_nlp.engines.neural.translation_vocabulary import Subwords
 
 SOURCE, TARGET = np.array([[2, 3, 4, 1], [5, 1, 0, 0]]), np.array([[4, 1, 0], [3, 2, 1]])
 DESIGNS = [*(Design(model, 4) for model in MODELS), Design("attention", 4, "lstm"), Design("rnn", 4, "rnn")]
-every_design = pytest.mark.parametrize("design", DESIGNS, ids=lambda design: f"{design.model}-{design.cell}")
+DESIGNS += [Design("attention", 4, context="state", bilinear=True), Design("rnn", 4, context="first")]
+every_design = pytest.mark.parametrize("design", DESIGNS, ids=lambda d: f"{d.model}-{d.cell}-{d.context}")
 
 
 def weights_of(design):

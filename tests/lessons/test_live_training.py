@@ -7,10 +7,11 @@ import pytest
 
 from tui_nlp.engines.neural.training import Network, Schedule, batch_rows, random_weights, train
 from tui_nlp.errors import InputError
+from tui_nlp.formats.data import Data
 from tui_nlp.language import render
 from tui_nlp.lessons.live import trainer as trainers
 from tui_nlp.lessons.live.run import LiveRun
-from tui_nlp.lessons.live.trainer import trainer_for
+from tui_nlp.lessons.live.trainer import Source, trainer_for
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import evaluate
 from tui_nlp.steps.source import variables
@@ -93,3 +94,25 @@ def test_a_fork_shares_the_past_and_may_diverge():
 def test_bad_forks_are_refused(fork):
     with pytest.raises(InputError):
         run_of(fork)
+
+
+def test_the_end_of_a_training_from_a_file_is_kept_on_disk(tmp_path, monkeypatch):
+    def launched(text="x", settings=(), forks=()):
+        monkeypatch.setattr(trainers, "_trainers", {})
+        (tmp_path / "train.txt").write_text(text * (trainers.CACHED_FROM + 1))
+        source = Source("line", Data.from_file(tmp_path / "train.txt"), settings)
+        return LineRun(trainer_for(Line(), SCHEDULE, 10, forks, source))
+
+    first = launched()
+    assert not first.finished
+    first.reach()
+    second = launched()
+    assert second.finished
+    assert second.result() == first.result()
+    assert second.step(10).formula == first.step(10).formula
+    assert "norm" in variables(second.step(10).anchor)
+    assert second.trainer.timeline.trained == 0
+    second.reach(4)
+    assert second.trainer.weights(4)["w"].data.tolist() == first.trainer.weights(4)["w"].data.tolist()
+    others = launched("y"), launched(settings=(1,)), launched(forks=[Fork(3, "learning_rate", (), 0.5)])
+    assert not any(run.finished for run in others)

@@ -153,3 +153,27 @@ async def test_m_changes_the_cell_and_keeps_the_inputs():
     seat = Seat("rnn")
     assert "At “not”, the forget gate" in await seat.press("m right")
     assert "At “not”, the reset gate" in await seat.press("m home right")
+
+
+@pytest.mark.parametrize(
+    ("task", "train", "test", "written"),
+    [
+        ("classify", ["yes\tgood film", "no\tbad film"], ["bad film", "good film"], "no\tbad film\nyes\tgood film\n"),
+        ("classify", ["yes\tgood film", "no\tbad film"], ["yes\tbad film"], "no\tbad film\n"),
+        ("tag", ["dogs/N bark/V", "bark/V dogs/N"], ["bark/N dogs/N"], "bark/V dogs/N"),
+        ("generate", ["a b"], ["a a"], "a\ta\na\tb\n</s>\t"),
+    ],
+)
+def test_output_is_the_test_file_with_the_networks_answers(task, train, test, written):
+    run = run_of(task=task, cell="rnn", train=train * 4, test=test, updates=20)
+    assert "".join(run.labelled()).startswith(written)
+    assert ("test_accuracy" in run.result()) == (test != ["bad film", "good film"])
+    assert render(run.step(len(run) - 1).narration, "en")
+    assert len(run.report().items) == len(test)
+
+
+async def test_a_gated_cell_is_drawn_from_inside():
+    seat = Seat("rnn")
+    assert all(part in seat.text for part in ("h₃", "∂L/∂h₁", "memory"))
+    await seat.press("m")
+    assert all(part in seat.text for part in ("forget f", "input i", "candidate g", "output o", "not: -1"))

@@ -13,7 +13,9 @@ from tui_nlp.formats.pairs import read_pairs
 from tui_nlp.lessons import find_lesson
 from tui_nlp.practice.marking import Verdict, mark_work
 from tui_nlp.steps.forks import Fork
+from tui_nlp.steps.formula import evaluate
 from tui_nlp.steps.problem_file import example_problem
+from tui_nlp.steps.source import variables
 
 PAIRS = [("Hi, Tom.", "嗨，汤姆。"), ('Say "yes".', "说“是”。"), ("Go; now", "走")]
 
@@ -155,3 +157,30 @@ async def test_the_keys_feed_the_decoder_its_own_guess_and_take_attention_away()
     assert "You made the decoder read “today”" in seat.text
     await seat.press("m home pagedown right")
     assert "the bottleneck" in " ".join(seat.text.split())
+
+
+@pytest.mark.parametrize("context", ["output", "state", "first"])
+def test_each_use_of_the_context_and_a_bilinear_score_by_hand(context):
+    w = np.array([[1, 0.5], [-1, 2]])
+    problem = example("by-hand")
+    run = trained("by-hand", context=context, score_weights=tuple(map(tuple, w.tolist())))
+    e, u = (np.array(problem.value(name)) for name in ("embedding", "decoder_weights"))
+    h = np.array(run.result()["encoder_states"])
+
+    def looked_at(state):
+        powers = np.exp(state @ w @ h.T)
+        return powers / powers.sum() @ h
+
+    s, logits = h[-1], []
+    for word in (0, 4, 5):
+        s = np.tanh(e[word] + s @ u + (looked_at(s) if context == "state" else 0))
+        logits.append(e[1:] @ (s + (looked_at(s) if context == "output" else 0)))
+    assert np.array(run.result()["logits"]) == pytest.approx(np.array(logits))
+    for step in map(run.step, range(1, len(run))):
+        assert evaluate(step.formula.expression) == pytest.approx(step.formula.value)
+        assert step.anchor.variable in variables(step.anchor)
+
+
+async def test_the_first_picture_has_the_whole_network_and_its_attention_map():
+    text = Seat("translate").text
+    assert all(part in text for part in ("encoder", "decoder", "context c₁", "attention α", "h₂", "s₃"))

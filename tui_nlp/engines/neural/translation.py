@@ -78,11 +78,12 @@ class Drafts:
         self.tokens, self.past = np.column_stack([self.tokens[rows], words]), self.past.take(rows)
 
 
-def search(weights: Weights, design: Design, source: Array, width: int) -> Job[list[Array]]:
+def search(weights: Weights, design: Design, source: Array, width: int, longest: int = 10**6) -> Job[list[Array]]:
     """For each row, the translation with the best ln P per token. One that runs on too long is cut off."""
     memory = yield from encode(weights, design, source)
     drafts = Drafts(weights, design, memory.take(np.arange(len(source)).repeat(width)))
-    scores, limits = np.full((len(source), width), -np.inf, np.float32), 2 * memory.real.sum(axis=1) + 10
+    limits = np.minimum(2 * memory.real.sum(axis=1) + 10, longest)
+    scores = np.full((len(source), width), -np.inf, np.float32)
     scores[:, 0] = 0
     found = dict[int, Array]()
     for length, beam in enumerate(islice(beam_search(drafts, scores, width, narrowing=True), limits.max()), 1):

@@ -90,6 +90,12 @@ class Input:
 
 
 def build(given: Input, forks: Sequence[Fork]) -> Run:
+    run = _run_for(given, forks)
+    run.idle_settings = ("activation",) if given.text.strip() or given.graph.strip() else ("values",)
+    return run
+
+
+def _run_for(given: Input, forks: Sequence[Fork]) -> Run:
     points = given.inputs or given.targets or given.hidden is not None or given.hidden_weights
     asked = [given.text.strip(), given.graph.strip(), given.weights or given.x, given.depth, points]
     if sum(map(bool, asked)) != 1:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from tui_nlp.engines.neural.training import Learner
 from tui_nlp.language import Text
 from tui_nlp.lessons.live import say
 from tui_nlp.lessons.live.given import Explained, weight_name
+from tui_nlp.lessons.live.outcome import Outcome
 from tui_nlp.lessons.live.trainer import Trainer
 from tui_nlp.steps.forks import Fork, Knob
 from tui_nlp.steps.formula import Fact, Term, apply
@@ -56,6 +57,14 @@ class LiveRun(Explained):
     def ready(self) -> int:
         return self.trainer.timeline.ready
 
+    def prepare(self, index: int) -> None:
+        self.trainer.timeline.prepare(index)
+
+    def reach(self, index: int = -1, watch: Callable[[Progress], None] | None = None) -> None:
+        if index:  # the start is always at hand
+            self.prepare(index)
+        super().reach(index, watch)
+
     def work(self) -> None:
         self.trainer.timeline.work()
 
@@ -70,7 +79,7 @@ class LiveRun(Explained):
         return self.trainer.updates(index).stop
 
     def score(self, index: int, name: str = "loss") -> float:
-        return self.trainer.outcome(index).scores[name]
+        return self.trainer.first_loss if (index, name) == (0, "loss") else self.trainer.outcome(index).scores[name]
 
     def step(self, index: int) -> Step:
         trainer, ahead = self.trainer, max(index, 1)
@@ -103,7 +112,7 @@ class LiveRun(Explained):
 
     def series(self, index: int, name: str = "loss", role: Role = Role.ACTIVE, label: Text | None = None) -> Series:
         steps = range(int(name == "norm"), index + 1)
-        role = Role.WRONG if self.trainer.outcome(index).diverged else role
+        role = Role.WRONG if index and self.trainer.outcome(index).diverged else role
         across, up = [self.updates_done(step) for step in steps], [self.score(step, name) for step in steps]
         return Series(self.score_name(name) if label is None else label, across, up, role, ("score", index, name))
 
@@ -135,8 +144,8 @@ class LiveRun(Explained):
         return Cost(summary, self.plot(title, [theirs, ours], original.y_range(name)))
 
     def score_fact(self, step: int, name: str) -> Fact:
-        outcome = self.trainer.outcome(step)
-        fact = Fact(("score", step, name), self.score_name(name), outcome.scores[name])
+        outcome = self.trainer.outcome(step) if step else Outcome({})
+        fact = Fact(("score", step, name), self.score_name(name), self.score(step, name))
         if outcome.diverged and name in ("loss", "norm"):
             return fact._replace(note=say("why.diverged"))
         if name != "loss":

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property, partial
 from threading import Lock
 from typing import NamedTuple, TypeVar
 
@@ -14,8 +14,10 @@ import numpy as np
 from tui_nlp.engines.neural.tensor import Tensor
 from tui_nlp.engines.neural.training import Diverged, Job, Learner, Network, Schedule, State, as_job, finish
 from tui_nlp.errors import InputError
+from tui_nlp.formats.data import Data
 from tui_nlp.lessons.live import say
 from tui_nlp.lessons.live.given import WEIGHT, check_weight, set_weight
+from tui_nlp.lessons.live.outcome import Outcome
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.kinds import Number, Origin
 from tui_nlp.steps.training import BUDGET, Timeline, stride_for
@@ -25,16 +27,17 @@ Result = TypeVar("Result")
 LEARNING_RATE, CLIP = Number(0, 1000), Number(0, 1000)
 CHANGES = {"learning_rate": LEARNING_RATE, "clip": CLIP, "weight": WEIGHT}
 SMALL_BUDGET, CHECKPOINTS = 16 * 10**6, 24  # checkpoints take these bytes, or more for that many of a large network
+CACHED_FROM = 20_000  # bytes of a training file, from which the training's end is kept on disk
 MOST_KEPT = 24  # trainings
 STRETCH = 0.001  # seconds of work between two chances to pause
 
 
-class Outcome(NamedTuple):
-    """What a step leaves on record."""
+class Source(NamedTuple):
+    """The file that a network learns from, and every setting but the schedule on which its training depends."""
 
-    scores: Mapping[str, float]  # the network's own, and "loss" and "norm" as means over the step's updates
-    losses: tuple[float, ...] = ()  # of each update
-    diverged: bool = False  # in this step or an earlier one; the weights have stood still since
+    kind: str
+    data: Data | None
+    settings: Sequence[object]
 
 
 class Trainer:
@@ -43,6 +46,7 @@ class Trainer:
     ) -> None:
         self.learner, self.network, self.schedule, self.steps = learner, learner.network, schedule, steps
         self.forks = forks
+        self._keep: Callable[[State, Sequence[Outcome]], None] | None = None
         state_bytes = 3 * sum(array.nbytes for array in learner.initial.values())
         budget = min(max(SMALL_BUDGET, CHECKPOINTS * state_bytes), BUDGET)
         self.bytes = min(budget, steps * state_bytes) + state_bytes
@@ -52,6 +56,18 @@ class Trainer:
             if original and forks[0].step
             else Timeline(steps, self._start, self._advance, stride)
         )
+
+    def cached(self, source: Source | None) -> Trainer:
+        """Take the end of the same training from the disk, or else leave this one's there when it comes."""
+        if source and source.data and source.data.stamp[0] > CACHED_FROM and not source.data.is_starter:
+            from tui_nlp.lessons.live import keeping
+
+            entry = keeping.entry_for(source.kind, source.data, (*source.settings, self.schedule, self.steps))
+            if ending := keeping.kept(entry, self._start(), self.steps):
+                self.timeline.restore(*ending)
+            else:
+                self._keep = partial(keeping.keep, entry)
+        return self
 
     def updates(self, step: int) -> range:
         """The numbers of the updates that lead to a step."""
@@ -90,15 +106,20 @@ class Trainer:
     def redo(self, step: int) -> None:
         """Make the first update of a step again on a copy, for the source view."""
         step = min(max(step, 1), self.diverged_at(step) or self.steps)
-        state = tuple(map(np.copy, self.timeline.state(step - 1)))
+        before = step - 1 if step - 1 <= self.timeline.trained else step  # from the disk, only the end is at hand
+        state = tuple(map(np.copy, self.timeline.state(before)))
         finish(quietly(self._update(state, step, self.updates(step)[:1], [], [])))
 
     @cached_property
+    def first_loss(self) -> float:
+        """Apart from the other untrained scores, which may be too slow for a first picture."""
+        return finish(quietly(self.learner.loss(self.learner.weights(self._start()[0]), 0))).data.item()
+
+    @cached_property
     def _untrained(self) -> Outcome:
-        weights = self.learner.weights(self._start()[0])
         with np.errstate(all="ignore"):
-            loss = finish(self.learner.loss(weights, 0)).data.item()
-            return Outcome({"loss": loss, "norm": math.nan, **finish(as_job(self.network.scores(weights)))})
+            scores = finish(as_job(self.network.scores(self.learner.weights(self._start()[0]))))
+        return Outcome({"loss": self.first_loss, "norm": math.nan, **scores})
 
     def _start(self) -> State:
         state = (*self.learner.start(), np.zeros(1, bool))  # the last says whether it has diverged
@@ -124,7 +145,11 @@ class Trainer:
         scores = yield from as_job(self.network.scores(self.learner.weights(state[0])))
         if state[-1][0]:
             return Outcome({"loss": math.inf, "norm": math.inf, **scores}, diverged=True)
-        return Outcome({"loss": sum(losses) / len(losses), "norm": sum(norms) / len(norms), **scores}, tuple(losses))
+        means = {"loss": sum(losses) / len(losses), "norm": sum(norms) / len(norms)}
+        outcome = Outcome({**means, **scores}, tuple(losses))
+        if self._keep and step == self.steps:
+            self._keep(state, [*outcomes, outcome])
+        return outcome
 
     def _update(self, state: State, step: int, numbers: range, losses: list[float], norms: list[float]) -> Job[None]:
         schedule = self.schedule_at(step)
@@ -155,11 +180,14 @@ _trainers: dict[Hashable, Trainer] = {}  # the most recently used last
 _lock = Lock()
 
 
-def trainer_for(network: Network, schedule: Schedule, steps: int, forks: Sequence[Fork] = ()) -> Trainer:
+def trainer_for(
+    network: Network, schedule: Schedule, steps: int, forks: Sequence[Fork] = (), source: Source | None = None
+) -> Trainer:
     """The training of `network` in up to `steps` steps. An equal (or the same) network finds its earlier training."""
     steps = max(min(steps, schedule.updates), 1)
     original = _kept(
-        (network, schedule, steps), lambda: Trainer(Learner(network, schedule.seed), schedule, steps, (), None)
+        (network, schedule, steps),
+        lambda: Trainer(Learner(network, schedule.seed), schedule, steps, (), None).cached(source),
     )
     changes = _changes(original, forks)
     if not changes:

@@ -30,7 +30,9 @@ def given_run(given: Input, forks: Sequence[Fork]) -> Run:
         word = typed[0] if typed else given.index
         if word >= count or len(typed) > 1:
             raise InputError(say("error.index", last=count - 1))
-        return LookupRun(given.embedding, words, word, forks)
+        lookup = LookupRun(given.embedding, words, word, forks)
+        lookup.idle_settings = ("position", "context", "activation")
+        return lookup
     units, inputs = _shape("hidden_weights", given.hidden_weights)
     if inputs % size:
         raise InputError(say("error.inputs", found=inputs, size=size))
@@ -49,6 +51,7 @@ def given_run(given: Input, forks: Sequence[Fork]) -> Run:
         raise InputError(say("error.text", context=context, words=words[:12]))
     chosen = Words(words, words, typed[position - 1 - context : position - 1], typed[position - 1])
     run = PassRun(arrays, chosen, given.activation, forks)
+    run.idle_settings = ["context"] + ["position"] * (len(typed) == context + 1)
     run.remarks = [say("remark.context", context=context)] * (given.context not in (context, type(given).context))
     return run
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from tui_nlp.engines.words.ngram_counts import MARKERS, Vocabulary
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
-from tui_nlp.lessons.live.trainer import Trainer, trainer_for
+from tui_nlp.lessons.live.trainer import Source, Trainer, trainer_for
 from tui_nlp.lessons.neural_lm import say
 from tui_nlp.lessons.neural_lm.evaluation import Evaluation
 from tui_nlp.lessons.neural_lm.models import Corpus, Recipe, Setup, load, rival, set_up
@@ -32,10 +32,11 @@ OF_ONE_PASS = ("word", "edit")  # forks
 def training_run(given: Input, forks: Sequence[Fork]) -> Run:
     is_chinese = any("\u3400" <= character <= "\u9fff" for character in given.text)
     data = given.train or Data.starter("chinese" if is_chinese else "english")
-    setup = set_up(Recipe(data, *(getattr(given, name) for name in Recipe._fields[1:])))
+    recipe = Recipe(data, *(getattr(given, name) for name in Recipe._fields[1:]))
+    setup, source = set_up(recipe), Source("neural-lm", data, recipe[1:])
     corpus, magnified = setup.corpus, given.magnify is not None
     of_pass = [fork for fork in forks if magnified and fork.change in OF_ONE_PASS]
-    trainer = trainer_for(setup.network, setup.schedule, STEPS, [fork for fork in forks if fork not in of_pass])
+    trainer = trainer_for(setup.network, setup.schedule, STEPS, [fork for fork in forks if fork not in of_pass], source)
     typed = _typed(given, corpus.vocabulary, corpus.cut) or held_out_sentence(corpus)
     sentence = Sentence(typed, corpus.vocabulary, given.context)
     run = TrainingRun(setup, trainer, sentence, given.position, _groups(given.map, corpus))
@@ -60,6 +61,7 @@ def loaded_run(given: Input, data: Data, forks: Sequence[Fork]) -> Run:
     typed = _typed(given, model.vocabulary, cut) or model.vocabulary.words[len(MARKERS) :][:1] or MARKERS[-1:]
     sentence = Sentence(typed, model.vocabulary, model.context)
     run = TrainedPass(model, cut, sentence, sentence.checked(given.position or len(sentence.words) - 1), forks)
+    run.idle_settings = ("context", "activation")
     if given.test:
         edited = Evaluation(read_file(given.test, cut), lambda: run.model, None)
         run.evaluation = edited if run.changed else _loaded_evaluation(data, given.test)

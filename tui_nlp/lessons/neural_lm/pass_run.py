@@ -19,10 +19,11 @@ from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact, terms_of
 from tui_nlp.steps.run import Cost
 from tui_nlp.steps.step import Anchor, Step
-from tui_nlp.steps.views import Bar, Bars, Cell, Ref, Role, Row
+from tui_nlp.steps.views import Bar, Bars, Cell, Column, Diagram, Picture, Ref, Role, Row
 
 EACH = 6  # a layer of up to this many has a step for each
 MOST_OPTIONS = 9
+MOST_COMPARED = 4  # numbers in a layer, for two networks to fit one above the other
 
 
 class Moment(NamedTuple):
@@ -140,9 +141,11 @@ class PassRun(GivenRun, PredictionFacts):
             key = (
                 "h_all" if len(found.h) > EACH else "h_off" if self.activation == "relu" and not found.h[item] else "h"
             )
-            return say(f"pass.{key}", name=f"h{subscript(item + 1)}", size=len(found.e), count=len(found.h))
+            name = f"h{subscript(item + 1)}"
+            return say(f"pass.{key}", name=name, size=len(found.e), count=len(found.h), value=found.h[item])
         if stage == "z":
-            return say("pass.z_all" if len(found.z) > EACH else "pass.z", word=self.outcomes[item], count=len(found.z))
+            key = "pass.z_all" if len(found.z) > EACH else "pass.z"
+            return say(key, word=self.outcomes[item], count=len(found.z), value=found.z[item])
         best = int(found.p.argmax())
         key = "p_best" if stage == "p" and found.p[best] == found.p[self.target] else stage
         return say(f"pass.{key}", word=word, best=self.outcomes[best], count=len(found.z), p=found.p[self.target])
@@ -151,8 +154,20 @@ class PassRun(GivenRun, PredictionFacts):
         ours, theirs = self.found, original.found
         shares = {"ours": ours.p[self.target], "theirs": theirs.p[self.target], "word": self.outcomes[self.target]}
         words = list(dict.fromkeys([*original.order[:EACH], *self.order[:EACH], self.target]))
-        both = Row(original.distribution(words, say("title.original")), self.distribution(words, say("title.fork")))
+        both: Picture = Row(
+            original.distribution(words, say("title.original")), self.distribution(words, say("title.fork"))
+        )
+        if max(len(ours.e), len(ours.h), len(ours.z)) <= MOST_COMPARED:
+            both = Column(original.network(say("title.original"), False), self.network(say("title.fork"), True))
         return Cost(say("cost.pass", **shares, loss=ours.loss, before=theirs.loss), both)
+
+    def network(self, run: Text, explained: bool) -> Diagram:
+        """As it stands once the probabilities are known."""
+        network = Sheet(self, self.step_of("p")).network()
+        boxes = [box._replace(cells=[cell._replace(ref=None) for cell in box.cells]) for box in network.boxes]
+        return network._replace(
+            title=say("title.run", run=run, heading=self.heading), boxes=network.boxes if explained else boxes
+        )
 
     def distribution(self, words: Sequence[int], run: Text) -> Bars:
         bars = []

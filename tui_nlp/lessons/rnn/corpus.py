@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from tui_nlp.errors import InputError
 from tui_nlp.formats.columns.tagged import read_tagged, respelled
 from tui_nlp.formats.data import Data
 from tui_nlp.formats.labelled.columns import Hints
-from tui_nlp.formats.labelled.lines import read_labelled
+from tui_nlp.formats.labelled.lines import read_labelled, write_labelled
 from tui_nlp.language import Text
 from tui_nlp.lessons.ngram.corpus import read_file, read_typed
 from tui_nlp.lessons.rnn import say
@@ -36,6 +36,7 @@ class Sentences(NamedTuple):
     sentences: Sequence[Sentence]
     cut: str
     remarks: Sequence[Text] = ()
+    write: Callable[[Sequence[str]], Iterable[str]] | None = None  # the file with other answers, given in one row
 
 
 class Lexicon(NamedTuple):
@@ -68,8 +69,12 @@ def cut_up(text: str, cut: str) -> list[str]:
 
 @lru_cache(maxsize=6)
 def read(task: str, data: Data, cut: str, hints: Hints, known: Sequence[str] = ()) -> Sentences:
-    """A text to continue or to tag is cut into pieces of `LONGEST` tokens, and one to classify is cut short."""
+    """A text to continue or to tag is cut into pieces of `LONGEST` tokens, and one to classify is cut short.
+
+    With `known`, a model's outcomes, it is a test file, which may lack answers.
+    """
     remarks: Sequence[Text] = ()
+    write: Callable[[Sequence[str]], Iterable[str]] | None = None
     if task == "generate":
         text = read_file(data, cut)
         words = map(text.words.__getitem__, text.tokens.tolist())
@@ -78,19 +83,16 @@ def read(task: str, data: Data, cut: str, hints: Hints, known: Sequence[str] = (
         if task == "classify":
             labelled = read_labelled(data, hints, known)
             found = [
-                Sentence(cut_up(text, cut), [label])
-                for text, label in zip(labelled.texts, labelled.labels, strict=False)
+                Sentence(cut_up(text, cut), labelled.labels[row : row + 1]) for row, text in enumerate(labelled.texts)
             ]
-            remarks = labelled.remarks
+            remarks, write = labelled.remarks, lambda labels: [write_labelled(labelled, labels)]
         else:
             tagged = read_tagged(data)
             spellings = {tag.casefold(): tag for tag in known}
             tags = (spellings.get(tag.casefold(), tag) for tag in respelled([*chain.from_iterable(tagged.tags)]))
-            found = (
-                [Sentence(words, list(islice(tags, len(words)))) for words in tagged.words] if any(tagged.tags) else []
-            )
+            found, write = [Sentence(words, list(islice(tags, len(words)))) for words in tagged.words], tagged.write
             cut = "characters" if all(len(word) == 1 for words in tagged.words for word in words) else "spaces"
-        if not found:
+        if not found or not (known or found[0].answers):
             raise InputError(say("error.no_answers", file=data.name))
     if sum(len(sentence.words) for sentence in found) > MOST_TOKENS:
         raise InputError(say("error.tokens", file=data.name, limit=MOST_TOKENS))
@@ -101,14 +103,14 @@ def read(task: str, data: Data, cut: str, hints: Hints, known: Sequence[str] = (
         for words, answers in found
         for start in range(0, 1 if task == "classify" else len(words), LONGEST)
     ]
-    return Sentences(pieces, cut, remarks)
+    return Sentences(pieces, cut, remarks, write)
 
 
 class Corpus:
     """A part to learn from, and a part held out."""
 
     def __init__(self, task: str, data: Data, cut: str, hints: Hints, most: int | None) -> None:
-        sentences, cut, remarks = read(task, data, cut, hints)
+        sentences, cut, remarks, _ = read(task, data, cut, hints)
         if len(sentences) < 2:
             raise InputError(say("error.one_sentence", file=data.name))
         self.tokens = sum(len(sentence.words) for sentence in sentences)

@@ -11,7 +11,7 @@ from tui_nlp.engines.neural.training import Schedule
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.formats.labelled.columns import Hints
-from tui_nlp.lessons.live.trainer import trainer_for
+from tui_nlp.lessons.live.trainer import Source, trainer_for
 from tui_nlp.lessons.rnn import say
 from tui_nlp.lessons.rnn.corpus import TINY, Corpus, Lexicon, Sentence, read
 from tui_nlp.lessons.rnn.evaluation import Evaluation
@@ -41,11 +41,13 @@ def text_run(task: str, given: Input, forks: Sequence[Fork]) -> TrainingRun | Lo
         found = read(lexicon.task, given.test, lexicon.cut, hints, known)
         tested, run.remarks = list(found.sentences), [*run.remarks, *found.remarks]
         source = run.trainer if isinstance(run, TrainingRun) else (given.load, tuple(forks))
-        run.evaluation = _evaluation(source, given.test, hints).of(lexicon, run.network, tested, run.final_weights)
+        run.evaluation = _evaluation(source, given.test, hints).of(lexicon, run.network, found, run.final_weights)
     run.watch(
         _watched(given, lexicon, tested) or run.usual_sentence(), given.watch, bool(given.text.strip()), given.seed
     )
     run.heading = heading_of(run.stack) + "-CRF" * run.has_crf
+    idle = ["watch"] * (run.stack.kind == "rnn") + ["bidirectional"] * (lexicon.task == "generate")
+    run.idle_settings = idle + ["cell", "layers", "bidirectional"] * bool(given.load)
     return run
 
 
@@ -67,7 +69,8 @@ def _training(task: str, given: Input, hints: Hints, forks: Sequence[Fork]) -> T
     updates = given.updates or min(max(EPOCHS * len(network.groups), TINY_UPDATES), USUAL_UPDATES)
     rate = (0.04 if tiny else 0.015) if given.learning_rate is None else given.learning_rate
     schedule = Schedule(updates, rate, clip=CLIP, decay=True, seed=given.seed)
-    return TrainingRun(corpus, network, trainer_for(network, schedule, STEPS, forks))
+    source = Source("rnn", data, (task, given.tokens, hints, given.vocabulary, network.shape, given.crf))
+    return TrainingRun(corpus, network, trainer_for(network, schedule, STEPS, forks, source))
 
 
 def _watched(given: Input, lexicon: Lexicon, tested: Sequence[Sentence]) -> Sentence | None:

@@ -84,19 +84,22 @@ class GateRun(GivenCells):
             return say("tell.above" if at.layer else "tell.backward" if at.way else "tell.forward", **values)
         if name in SIGMOID_GATES:
             return say(f"tell.{name}", **values, old=self.unit(at.before, self.memories[-1], unit).value)
-        if name == "h" and self.stack.kind == "rnn" and not at.t:
-            return say("tell.first", **values)
+        if self.stack.kind == "rnn":
+            parts = {part: self.term("part", at.t, part, unit).value for part in ("input", "memory")}
+            return say("tell.rnn" if at.t else "tell.first", **values, **parts)
         return say(f"tell.{self.stack.kind if name == 'h' else name}", **values)
 
     def _backwards(self, t: int, name: str, unit: int, fact: Fact) -> Text:
         if t == self.length - 1:
-            return say(f"tell.last_{name}")
+            return say("tell.last_unit" if unit and name == "h" else f"tell.last_{name}")
         gate = {"c": "f", "h": "z" if self.stack.kind == "gru" else "h"}[name]
         values = {
             "gate": self.unit(first_cell(t + 1), gate, unit).value,
             "later": self.gradient(t + 1, name, unit).value,
         }
-        return say(f"tell.back_{self.stack.kind if name == 'h' else name}", value=fact.value, **values)
+        return say(
+            f"tell.back_{self.stack.kind if name == 'h' else name}", value=fact.value, word=self.word(t), **values
+        )
 
     def lengths(self) -> list[float]:
         return [float(self.term("length", t).value) for t in range(self.length)]  # type: ignore[arg-type]

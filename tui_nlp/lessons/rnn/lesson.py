@@ -73,4 +73,4 @@ def build(given: Input, forks: Sequence[Fork]) -> Run:
     return text_run(task, given, forks)
 
 
-LESSON = Lesson(card(say.package), say, Input, build, saves="rnn.npz")
+LESSON = Lesson(card(say.package), say, Input, build, saves="rnn.npz", labels=True)

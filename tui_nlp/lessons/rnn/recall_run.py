@@ -33,6 +33,7 @@ def recall_run(given: Input, forks: Sequence[Fork]) -> RecallRun:
     rate = RATE if given.learning_rate is None else given.learning_rate
     run = RecallRun(trainer_for(network, Schedule(given.updates or UPDATES, rate, seed=given.seed), STEPS, forks))
     run.network, run.heading = network, say("heading.recall", distance=given.distance)
+    run.idle_settings = ("text", "cell", "layers", "bidirectional", "watch")
     run.remarks = [say("remark.race")] * bool(
         given.layers > 1 or given.bidirectional or given.cell != "lstm" or given.text
     )

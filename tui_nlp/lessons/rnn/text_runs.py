@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tui_nlp.engines.neural.recurrent_networks import Tagger, batch_of
@@ -35,7 +35,7 @@ class Tested(Watched):
 
     @property
     def marking(self) -> bool:
-        return bool(self.evaluation and not self.evaluation.scores)
+        return bool(self.evaluation and not self.evaluation.finished)
 
     def final_weights(self) -> Weights:
         return self.weights_at(len(self) - 1)
@@ -43,12 +43,16 @@ class Tested(Watched):
     def report(self) -> Report | None:
         return self.evaluation.report(len(self) - 1) if self.evaluation and self.finished else None
 
+    def labelled(self) -> Iterable[str]:
+        assert self.evaluation is not None
+        return self.evaluation.labelled()
+
     def why_tested(self, ref: Ref, name: str) -> Fact:
         assert self.evaluation is not None
         return self.evaluation.fact(name)
 
     def told(self, index: int) -> Text:
-        if self.evaluation and index == len(self) - 1:
+        if self.evaluation and self.evaluation.scores and index == len(self) - 1:
             name, value = next(iter(self.evaluation.scores.items()))
             return say("tell.tested", name=say(f"name.{name}"), value=value, verdict=verdict(self, index))
         return verdict(self, index)

@@ -67,7 +67,9 @@ def build(given: Input, forks: Sequence[Fork]) -> Run:
     if given.source_text or given.target_text:
         from tui_nlp.lessons.translate.aligning import AligningRun
 
-        return AligningRun(given.source_text, given.target_text, given.ratio, forks)
+        aligning = AligningRun(given.source_text, given.target_text, given.ratio, forks)
+        aligning.idle_settings = ("model", "context", "sentence")
+        return aligning
     if given.load:
         from tui_nlp.lessons.translate.saved import LoadedRun
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from tui_nlp.engines.neural.encoder_decoder import Design
 from tui_nlp.engines.neural.training import Schedule
@@ -13,7 +15,7 @@ from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
 from tui_nlp.lessons.live.run import LiveRun
-from tui_nlp.lessons.live.trainer import Trainer, trainer_for
+from tui_nlp.lessons.live.trainer import Source, Trainer, trainer_for
 from tui_nlp.lessons.translate import corpus, say
 from tui_nlp.lessons.translate.corpus import Recipe
 from tui_nlp.lessons.translate.heading import heading_of
@@ -23,7 +25,7 @@ from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.step import Anchor
 from tui_nlp.steps.training import work_slice
-from tui_nlp.steps.views import Cell, Column, Curve, Extra, Picture, Role, Row, TokenLine, Tokens
+from tui_nlp.steps.views import Cell, Column, Curve, Extra, Picture, Role, Row, Series, TokenLine, Tokens
 
 if TYPE_CHECKING:
     from tui_nlp.lessons.translate.lesson import Input
@@ -64,7 +66,9 @@ class TrainingRun(LiveRun, Watching):
         if self.baseline:
             self.network = corpus.back_translator(recipe, design, schedule)
         hurried = bool(large or given.test or given.text)
-        super().__init__(trainer_for(self.network, schedule, STEPS, forks), hurried)
+        # Made-up sources are no part of the weights, so a training with them is not kept.
+        source = None if self.baseline else Source("translate", given.train, (*recipe[2:], design))
+        super().__init__(trainer_for(self.network, schedule, STEPS, forks, source), hurried)
         self.test = _test(self.trainer, recipe, given.test, self.width)
         self.heading = heading_of(design)
         self.idle_settings = ("context",) if given.model == "transformer" else ()
@@ -91,7 +95,16 @@ class TrainingRun(LiveRun, Watching):
         width = self.width if index == len(self) - 1 else 1
         if width > 1:
             return _last_look(self.trainer, self.sentences, width)
+        if not index:  # random weights never stop by themselves, and a few of their tokens show enough
+            return self._first_look
         return self.trainer.read(index, self.sentences, lambda w: look_at(network.model(w), source, reference, 1))
+
+    @cached_property
+    def _first_look(self) -> Look:
+        with np.errstate(all="ignore"):
+            return look_at(
+                self.network.model(self.trainer.weights(0)), self.source, self.reference, 1, len(self.source)
+            )
 
     def picture(self, index: int) -> Picture:
         look, tested = self.look(index), self.test.done if index == len(self) - 1 else None
@@ -100,10 +113,16 @@ class TrainingRun(LiveRun, Watching):
         more = Row(self.curve(index, ("loss", "held_out")), *[self._forcing(index, look)] * bool(look.attention))
         return Column(Row(main, side), self._made_up(index) or self._lines(look), Extra(more))
 
+    def series(self, index: int, name: str = "loss", role: Role = Role.ACTIVE, label: Text | None = None) -> Series:
+        """Held-out scores join the curves with the first step, so that the start need not wait for translations."""
+        if index or name == "loss":
+            return super().series(index, name, role, label)
+        return Series(self.score_name(name) if label is None else label, (), (), role)
+
     def _bleu_curve(self, index: int) -> Curve:
         series = [self.series(index, "bleu", Role.ACTIVE, say("series.with") if self.baseline else "")]
         if self.baseline:
-            scores = [self.baseline.outcome(step).scores["bleu"] for step in range(index + 1)]
+            scores = [self.baseline.outcome(step).scores["bleu"] for step in range(len(series[0].x))]
             series.append(series[0]._replace(name=say("series.without"), y=scores, role=Role.READ, ref=None))
         return self.plot(say("name.bleu"), series, self.y_range("bleu"))
 

@@ -13,7 +13,7 @@ from tui_nlp.engines.neural.encoder_decoder import word_scores
 from tui_nlp.engines.neural.functions import softmax
 from tui_nlp.engines.neural.tensor import Array
 from tui_nlp.engines.neural.training import Job, finish
-from tui_nlp.engines.neural.translation import Model, Pairs, teacher_forcing
+from tui_nlp.engines.neural.translation import Model, Pairs, search, teacher_forcing
 from tui_nlp.engines.words.ngram_counts import END
 from tui_nlp.language import Text
 from tui_nlp.lessons.translate import say
@@ -38,8 +38,8 @@ class Look(NamedTuple):
         return self.attention[3].mean(axis=0)  # (target, source)
 
 
-def look_at(model: Model, source: Array, reference: Array | None, width: int) -> Look:
-    output = finish(model.translating([source], width))[0]
+def look_at(model: Model, source: Array, reference: Array | None, width: int, longest: int = 10**6) -> Look:
+    output = finish(search(model.weights, model.design, source[None], width, longest))[0]
     target = output if reference is None else reference
     decoded = finish(teacher_forcing(model.weights, model.design, source[None], target[None]))
     p, found = softmax(word_scores(model.weights, decoded.output[0])).data, decoded.attention
