@@ -68,6 +68,11 @@ def drawn(picture, look, size=PICTURE):
     return canvas, layout
 
 
+def turned(fork):
+    """Half the number, or another word."""
+    return fork._replace(value="the" if isinstance(fork.value, str) else fork.value // 2 or fork.value / 2)
+
+
 def agree(a, b):
     if isinstance(a, tuple):
         return len(a) == len(b) and all(map(agree, a, b))
@@ -184,7 +189,7 @@ def test_a_fork_runs_and_states_its_cost(case):
     steps = [run.step(index) for index in sample(run, 12)]
     options = [option for step in steps if step.decision for option in step.decision.options]
     forks = [option.fork for option in options if option.legal and not option.chosen]
-    forks += [knob.fork._replace(value=knob.fork.value // 2 or knob.fork.value / 2) for s in steps for knob in s.knobs]
+    forks += [turned(knob.fork) for step in steps for knob in step.knobs]
     assert forks or len(run) <= 2
     original = finish(problem.original())
     for fork in forks[:: max(len(forks) // 2, 1)]:

@@ -112,11 +112,13 @@ def show(problem: Problem, wishes: Wishes) -> None:
     elif wishes.form or step is not None or not (wishes.save or wishes.output):
         indices = range(len(run)) if step is None else [step % len(run)]
         emit(export(Document(problem, run, indices, look), wishes.form or "text"))
+    else:
+        _warn_of_remarks(problem, run)
 
 
 def _check_destinations(problem: Problem, wishes: Wishes) -> None:
     """Refuse before the training rather than after it."""
-    if wishes.output and problem.value("test") is None:
+    if wishes.output and all(problem.value(name) is None for name in problem.lesson.labels_from):
         raise InputError(say("output_needs_test"))
     if wishes.save and wishes.output and wishes.save.resolve() == wishes.output.resolve():
         raise InputError(say("same_destination"))
@@ -129,8 +131,11 @@ def _check_destinations(problem: Problem, wishes: Wishes) -> None:
 def _print_result(problem: Problem, run: Run) -> None:
     from tui_nlp.export.json import dumps
 
-    look = current_look()
-    line = dumps(run.result(), look)
-    for remark in problem.remarks(run):
-        warn(remark, look)
+    line = dumps(run.result(), current_look())
+    _warn_of_remarks(problem, run)
     emit([line, "\n"])
+
+
+def _warn_of_remarks(problem: Problem, run: Run) -> None:
+    for remark in problem.remarks(run):
+        warn(remark, current_look())

@@ -70,6 +70,7 @@ class Lesson:
     build: Callable[[Any, Sequence[Fork]], Run]
     saves: str = ""  # a usual name for the file of `--save`, if there is one
     labels: bool = False  # whether it offers `--output`
+    labels_from: tuple[str, ...] = ("test",)  # the settings of which `--output` needs one
 
     @cached_property
     def settings(self) -> dict[str, Setting]:
