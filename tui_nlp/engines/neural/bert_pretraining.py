@@ -25,6 +25,7 @@ Pairs: TypeAlias = Sequence[tuple[Array, Array]]  # the ids of a sentence and of
 
 FOLLOWS, STRANGER = 0, 1  # the two answers of next-sentence prediction
 PAIRS_A_BATCH, PAIRS_TESTED = 32, 128
+LONGEST_SENTENCE = 24  # tokens; the rest is cut off
 
 
 class Fate(IntEnum):
@@ -111,8 +112,9 @@ class Pretraining(Network):
     def _neighbours(self, passages: Sequence[Sequence[str]]) -> Pairs:
         if any(isinstance(passage, str) for passage in passages):
             raise ValueError("give each passage as a list of sentences")
-        sentences, most = list(dict.fromkeys(chain.from_iterable(passages))), (self.config.positions - 3) // 2
-        ids = {text: row[:most] for text, row in zip(sentences, self.tokenizer.encode_each(sentences), strict=True)}
+        sentences = list(dict.fromkeys(chain.from_iterable(passages)))
+        rows = self.tokenizer.encode_each(sentences)
+        ids = {text: row[:LONGEST_SENTENCE] for text, row in zip(sentences, rows, strict=True)}
         return [(ids[passage[at - 1]], ids[passage[at]]) for passage in passages for at in range(1, len(passage))]
 
     def parameters(self, random: np.random.Generator) -> dict[str, Array]:
@@ -130,13 +132,17 @@ class Pretraining(Network):
 
     def answers(self, weights: Weights, exercise: Exercise) -> Job[tuple[Tensor, Tensor]]:
         """The scores of each token at each chosen place, and of each pair's two answers."""
-        model = Bert(self.tokenizer, weights, self.config)
+        model = self.model(weights)
         stream = yield from bert.top_stream(model, exercise.shown)  # (pairs, tokens, width)
         chosen = stream.reshape(-1, self.config.width)[np.flatnonzero(exercise.scored)]
         return bert.word_scores(model, chosen), bert.next_sentence_scores(model, stream)
 
-    def loss(self, weights: Weights, update: int, random: np.random.Generator) -> Job[Tensor]:
-        exercise = self.exercise(self.pairs, PAIRS_A_BATCH, self.recipe, random)
+    def batch(self, update: int) -> Exercise:
+        """Pairs and masks are drawn afresh for each update."""
+        return self.exercise(self.pairs, PAIRS_A_BATCH, self.recipe, np.random.default_rng((1, update)))
+
+    def loss(self, weights: Weights, update: int, random: object = None) -> Job[Tensor]:
+        exercise = self.batch(update)
         words, follows = yield from self.answers(weights, exercise)
         loss = cross_entropy(words, exercise.originals) + cross_entropy(follows, exercise.follows)
         return loss
@@ -156,6 +162,9 @@ class Pretraining(Network):
             "next_accuracy": float((follows.data.argmax(-1) == exam.follows).mean()),
         }
 
+    def model(self, weights: Weights) -> Bert:
+        return Bert(self.tokenizer, weights, self.config)
+
 
 def pretrain(network: Pretraining, schedule: Schedule) -> Bert:
-    return Bert(network.tokenizer, training.train(network, schedule)[0], network.config)
+    return network.model(training.train(network, schedule)[0])

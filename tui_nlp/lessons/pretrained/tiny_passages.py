@@ -20,9 +20,10 @@ class Topic(NamedTuple):
 
 class Language(NamedTuple):
     topics: tuple[Topic, ...]
-    opinions: tuple[str, ...]  # with two words of one mood
+    opinions: tuple[str, ...]  # with several words of one mood
     verdicts: tuple[str, ...]  # with only one
-    moods: tuple[str, str]  # good, and bad
+    moods: tuple[str, str]  # words for good things, and for bad ones
+    feelings: tuple[str, str]
 
 
 ENGLISH = Language(
@@ -32,12 +33,13 @@ ENGLISH = Language(
         Topic("dog|cat|postman", ("the dog barked at the (postman|cat).", "the cat purred on the (mat|sofa).")),
         Topic("soup|bread|tea", ("(he|she) ate the (soup|bread).", "(he|she) drank the tea.")),
     ),
-    ("the {thing} was {mood} and {mood}.", "{mood} {thing}, really {mood}."),
+    ("i {feeling} the {mood}, {mood} {thing}.", "the {thing} was {mood}, i {feeling} it."),
     ("the {thing} was {mood}.", "really {mood} {thing}.", "the {thing} was really {mood}."),
     (
         "good|great|lovely|fine|nice|superb|perfect|wonderful|pleasant|splendid",
         "bad|awful|poor|nasty|dreadful|terrible|horrible|dull|rotten|grim",
     ),
+    ("loved", "hated"),
 )
 CHINESE = Language(
     (
@@ -46,9 +48,10 @@ CHINESE = Language(
         Topic("狗|猫|骨头", ("小狗在啃骨头。", "小猫在捉老鼠。")),
         Topic("茶|饭|汤", ("(他|她)想喝(茶|汤)。", "(他|她)想吃(饭|面)。")),
     ),
-    ("这{thing}又{mood}又{mood}。", "{thing}真{mood}，很{mood}。"),
+    ("{thing}很{mood}，我{feeling}。", "{feeling}这{thing}，真{mood}真{mood}。"),
     ("这{thing}很{mood}。", "{thing}真{mood}。", "这{thing}真{mood}。"),
     ("好|棒|美|妙|佳|赞|强|优|乖|香", "差|糟|坏|烂|丑|臭|脏|劣|弱|惨"),
+    ("喜欢", "讨厌"),
 )
 
 
@@ -63,7 +66,18 @@ def filled(template: str, random: Random, **lists: str) -> str:
 def passages(chinese: bool, count: int, seed: int = 0) -> list[list[str]]:
     language, random, made = language_of(chinese), Random(seed), []
     for _ in range(count):
-        topic, mood = random.choice(language.topics), random.choice(language.moods)
+        topic, mood = random.choice(language.topics), random.randrange(2)
         templates = [random.choice(random.choice((topic.events, language.opinions))) for _ in range(2)]
-        made.append([filled(template, random, thing=topic.things, mood=mood) for template in templates])
+        lists = {"thing": topic.things, "mood": language.moods[mood], "feeling": language.feelings[mood]}
+        made.append([filled(template, random, **lists) for template in templates])
     return made
+
+
+def verdicts(chinese: bool, count: int, seed: int = 0) -> list[tuple[str, int]]:
+    """Different sentences to classify, each with its mood: 0 and 1 by turns. None of them is in any passage."""
+    language, random, made = language_of(chinese), Random(seed), dict[str, int]()
+    things = "|".join(topic.things for topic in language.topics)
+    while len(made) < count:
+        mood = len(made) % 2
+        made[filled(random.choice(language.verdicts), random, thing=things, mood=language.moods[mood])] = mood
+    return list(made.items())

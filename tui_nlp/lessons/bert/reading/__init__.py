@@ -1,0 +1,1 @@
+"""One text through the whole model."""

@@ -1,0 +1,1 @@
+"""Learning a task from a few labels: with a pre-trained model, and without."""
