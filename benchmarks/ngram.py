@@ -52,9 +52,13 @@ def commands(folder: Path) -> None:
     saving = whole_command(*TUI_NLP, "ngram", "--train", folder / "train.txt", "--save", model)
     print(f"Training and writing {model.stat().st_size / 1e6:.0f} MB of ARPA: {saving.cpu_seconds:.1f} s")
     peer = whole_command(sys.executable, "-c", KENLM_SCRIPT, model, test)
-    for option, source in (("--train", folder / "train.txt"), ("--load", model)):
-        ours = whole_command(*TUI_NLP, "ngram", option, source, "--test", test, "--result")
-        report(f"Scoring, whole command with {option}", ours.cpu_seconds, "kenlm from ARPA", peer.cpu_seconds)
+    for option, source, note in (
+        ("--train", folder / "train.txt", ""),
+        ("--load", model, ""),
+        ("--load", model, " again"),
+    ):
+        ours = whole_command(*TUI_NLP, "ngram", option, source, "--test", test, "--result", cache=str(folder / "cache"))
+        report(f"Scoring, whole command with {option}{note}", ours.cpu_seconds, "kenlm from ARPA", peer.cpu_seconds)
         perplexity = json.loads(ours.output)["perplexity"]
         print(f"  perplexity {perplexity:.3f}, against {float(peer.output):.3f}; {ours.megabytes:.0f} MB")
 

@@ -14,7 +14,7 @@ from tui_nlp.engines.words.ngram import METHODS, Smoothing, model_of, smooth, tr
 from tui_nlp.engines.words.ngram_counts import Vocabulary, count
 from tui_nlp.engines.words.ngram_model import distribution, draw, entropy
 from tui_nlp.errors import InputError
-from tui_nlp.formats.arpa import read_arpa, write_arpa
+from tui_nlp.formats.arpa import cached, read_arpa, write_arpa
 from tui_nlp.formats.data import Data
 
 CATS = [
@@ -261,6 +261,16 @@ def test_kenlm_agrees_on_shakespeare(tmp_path):
 
 
 ARPA = "\\data\\\nngram 1=4\nngram 2=2\n\n\\1-grams:\n-99 <s> -0.5\n-0.5 a -0.25\n-1 b\n-0.2 </s>\n\n\\2-grams:\n-0.1 a b\n-0.3 <s> a\n\n\\end\\\n"  # noqa: E501
+
+
+def test_a_large_arpa_file_is_parsed_once(monkeypatch, tmp_path):
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path)
+    monkeypatch.setattr(cached, "WORTH_KEEPING", 0)
+    first = cached.read_arpa_once(Data.from_lines([ARPA]))
+    monkeypatch.delattr(cached, "read_arpa")
+    again = cached.read_arpa_once(Data.from_lines([ARPA]))
+    assert (again.vocabulary.words, again.vocabulary.size) == (first.vocabulary.words, 3)
+    assert again.surprisal([["a", "b", "a"]]).tolist() == first.surprisal([["a", "b", "a"]]).tolist()
 
 
 def test_an_arpa_file_from_elsewhere():

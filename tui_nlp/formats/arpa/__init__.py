@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from operator import itemgetter
 
 import numpy as np
 
@@ -18,7 +17,8 @@ say = Catalog(__name__)
 
 ZERO = -99  # the logarithm that stands for a probability of 0
 LARGEST_LOG_WEIGHT = 30
-ROWS, PIECE = 20_000, 2**15  # lines written, and characters read, at a time
+ROWS, PIECE = 20_000, 2**13  # lines written, and characters read, at a time
+BREAK = "\0"  # stands for the end of a line among the fields
 SECTION = re.compile(r"\n[ \t]*\\(?:(\d{1,3})-grams:|end\\)[ \t]*$", re.IGNORECASE | re.MULTILINE)
 DECLARED = re.compile(r"ngram\s+(\d{1,3})\s*=\s*(\d{1,12})", re.IGNORECASE)
 
@@ -62,13 +62,14 @@ def read_arpa(data: Data) -> Model:
         raise InputError(say("order", file=data.name, order=len(declared), limit=HIGHEST_ORDER))
     if [int(mark[1] or 0) for mark in marks] != [*range(1, len(declared) + 1), 0]:
         raise InputError(say("sections", file=data.name, order=len(declared)))
-    first = [row[1] for _, rows in _pieces(text, marks[0].end(), marks[1].start()) for row in rows if len(row) > 1]
+    rows = map(str.split, text[marks[0].end() : marks[1].start()].split("\n"))
+    first = [row[1] for row in rows if len(row) > 1]
     vocabulary = Vocabulary(first)
     keys: list[Ints] = []
     probability, backoff = list[Floats](), list[Floats]()
     for length, size in enumerate(declared, 1):
         pieces = _pieces(text, marks[length - 1].end(), marks[length].start() + 1)
-        parts = [_entries(rows, length, vocabulary, keys, data.name, line) for line, rows in pieces]
+        parts = [_entries(lines, length, vocabulary, keys, data.name, line) for line, lines in pieces]
         found, values = np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
         if len(found) != size:
             raise InputError(say("size", file=data.name, order=length, declared=size, found=len(found)))
@@ -85,40 +86,51 @@ def read_arpa(data: Data) -> Model:
     return Model(Vocabulary(first, *(probability[0][[END, UNKNOWN]] > 0).tolist()), keys, probability, backoff[:-1])
 
 
-def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, list[list[str]]]]:
-    """The fields of each line, some thousands of lines at a time, with the number of the first."""
+def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
+    """Some hundreds of lines at a time, with the number of the first."""
     line = text.count("\n", 0, start) + 1
     while start < end:
         stop = text.find("\n", start + PIECE, end) + 1 or end
-        rows = list(map(str.split, text[start:stop].split("\n")))
-        yield line, rows
-        line, start = line + len(rows) - 1, stop
+        yield line, text[start:stop]
+        line, start = line + text.count("\n", start, stop), stop
 
 
 def _entries(
-    rows: list[list[str]], length: int, vocabulary: Vocabulary, keys: Sequence[Ints], file: str, line: int
+    lines: str, length: int, vocabulary: Vocabulary, keys: Sequence[Ints], file: str, first: int
 ) -> tuple[Ints, Floats]:
     """Each line's key, and its two logarithms."""
     try:
-        return _parsed([row for row in rows if row], length, vocabulary, keys)
+        return _parsed(lines, length, vocabulary, keys)
     except (ValueError, LookupError) as error:
-        if len(rows) > 1:  # halve the lines until the faulty one is alone
+        if len(rows := lines.split("\n")) > 1:  # halve the lines until the faulty one is alone
             half = len(rows) // 2
-            _entries(rows[:half], length, vocabulary, keys, file, line)
-            _entries(rows[half:], length, vocabulary, keys, file, line + half)
+            _entries("\n".join(rows[:half]), length, vocabulary, keys, file, first)
+            _entries("\n".join(rows[half:]), length, vocabulary, keys, file, first + half)
         key = "orphan" if isinstance(error, LookupError) else "row"
-        raise InputError(say(key, file=file, line=line, order=length, found=" ".join(rows[0])[:40])) from None
+        raise InputError(say(key, file=file, line=first, order=length, found=" ".join(lines.split())[:40])) from None
 
 
-def _parsed(rows: list[list[str]], length: int, vocabulary: Vocabulary, keys: Sequence[Ints]) -> tuple[Ints, Floats]:
-    if not set(map(len, rows)) <= {length + 1, length + 2}:
+def _columns(lines: str, length: int) -> list[Sequence[str]]:
+    """The probabilities, each place's words and, if any line has one, the backoff weights."""
+    lines = lines.strip()
+    fields, count = (lines.replace("\n", f" {BREAK} ") + f" {BREAK}").split(), lines.count("\n") + 1
+    width = len(fields) // count  # lines of one width, as is usual, are cut into columns with no list for each
+    if width - length in (2, 3) and fields[width - 1 :: width].count(BREAK) == count == len(fields) / width:
+        return [fields[place::width] for place in range(width - 1)]
+    rows = [row if len(row) > length + 1 else [*row, "0"] for row in map(str.split, lines.split("\n")) if row]
+    if not set(map(len, rows)) <= {length + 2}:
         raise ValueError
-    backoff = [float(row[-1]) if len(row) > length + 1 else 0.0 for row in rows]
-    logs = np.array([[float(row[0]) for row in rows], backoff]).T
+    return list(zip(*rows, strict=True)) or [()] * (length + 1)
+
+
+def _parsed(lines: str, length: int, vocabulary: Vocabulary, keys: Sequence[Ints]) -> tuple[Ints, Floats]:
+    probabilities, *columns = _columns(lines, length)
+    count, logs = len(probabilities), np.zeros((len(probabilities), 2))
+    for side, column in enumerate([probabilities, *columns[length:]]):
+        logs[:, side] = np.fromiter(map(float, column), float, count)
     if not (logs <= (0, LARGEST_LOG_WEIGHT)).all():
         raise ValueError
-    columns = (map(itemgetter(place), rows) for place in range(1, length + 1))
-    words = [np.fromiter(map(vocabulary.numbers.__getitem__, column), np.int64, len(rows)) for column in columns]
+    words = [np.fromiter(map(vocabulary.numbers.__getitem__, column), np.int64, count) for column in columns[:length]]
     found = words[0]
     for known, word in zip(keys, words[1:], strict=True):
         nodes = known.searchsorted(found)

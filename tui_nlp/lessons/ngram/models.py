@@ -68,6 +68,6 @@ def learn(recipe: Recipe, how: Smoothing) -> Learned:
 
 @lru_cache(maxsize=1)
 def load(data: Data) -> Learned:
-    from tui_nlp.formats.arpa import read_arpa
+    from tui_nlp.formats.arpa.cached import read_arpa_once
 
-    return Learned(read_arpa(data), Smoothing("loaded"))
+    return Learned(read_arpa_once(data), Smoothing("loaded"))
