@@ -16,6 +16,7 @@ from tui_nlp.export.text import step_lines
 from tui_nlp.language import render
 from tui_nlp.steps.formula import evaluate, terms_of
 from tui_nlp.steps.kinds import Origin
+from tui_nlp.steps.watching import watching
 
 LINES = ["the cat sat on the mat", "猫 吃 鱼，熊猫吃竹子", "<b> a</b> [UNK] [UNK] w> 50% naïve 🙂🙂 aaaa", "the hat"]
 NEW = "that\u3000猫吃狗 </w> </b>x_y [UNK] 🙃 aaaaa a\x1cb\xa0c\u2028 é\n"
@@ -286,3 +287,31 @@ def test_word_counts_as_a_list_or_a_pasted_dictionary(counts):
 def test_another_corpus_keeps_the_number_of_merges():
     problem = problem_of("bpe", train=["low lower"], merges=2).with_options({"train": ["newer wider"]}, Origin())
     assert len(problem.run().result()["merges"]) == 2
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "low,5\nlowest,2\nnewer,1000",
+        "My words\r\nword;count\r\n\r\nlow;5\r\nlowest;2\r\n;\r\nnewer;1000\r\nTotal;1007\r\n",
+        '"low","5"\n"lowest","2"\n"newer","1,000"\n合计,1007', "      5 low\n      2 lowest\n   1000 newer\n",
+        "low\t3\nlowest\t2\nnewer\t1000\nlow\t2\nnever\t0",
+    ],
+)  # fmt: skip
+def test_a_table_of_counts_is_read_as_counts(table, tmp_path):
+    (tmp_path / "counts.csv").write_bytes(table.encode())
+    run = finished_run("bpe", train=str(tmp_path / "counts.csv"))
+    assert run.model.training.corpus.counts == {"low": 5, "lowest": 2, "newer": 1000}
+
+
+def test_only_a_true_total_is_left_out():
+    for typed, words in (("a:2 b:3 total:5", 2), ("a:2 b:3 total:4", 3), ("a:2 b:3 c:5", 3)):
+        assert len(finished_run("bpe", word_counts=typed).model.training.corpus.counts) == words
+    assert "in" in finished_run("bpe", train=["room 1", "room 2", "we met in 1999"]).model.training.corpus.counts
+
+
+def test_training_reports_its_progress():
+    heard = []
+    with watching(heard.append):
+        finished_run("bpe", train="starter:english", merges=513)
+    assert [progress.done for progress in heard] == [256 / 513, 512 / 513]

@@ -6,7 +6,7 @@ Words are what lies between white space. Splitting off punctuation, special toke
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import heappop, heappush
@@ -24,6 +24,7 @@ from tui_nlp.engines.words.bpe_symbols import SPACE, Scheme, alphabet_of, count_
 __all__ = ["NoSuchPair", "Replay", "Scheme", "Tokenizer", "count_words", "encode", "replay", "tokenizer_of", "train"]
 
 MOST_CHARACTERS = 20_000_000  # in the vocabulary; one endless word would otherwise make it grow quadratically
+WATCH_EVERY = 256  # merges
 TEXTBOOK = Scheme()
 
 
@@ -66,8 +67,12 @@ def train(
     merges: int,
     scheme: Scheme = TEXTBOOK,
     forced: Mapping[int, tuple[str, str]] | None = None,
+    watch: Callable[[float], None] | None = None,
 ) -> History:
-    """Learn up to `merges` merges. `forced` names the pairs to take at some steps, counted from 1."""
+    """Learn up to `merges` merges. `forced` names the pairs to take at some steps, counted from 1.
+
+    `watch` is told now and then what share of the work is done.
+    """
     words, frequencies, scheme = checked_words(word_counts, merges, scheme)
     spelling = spell(words, alphabet_of(words, scheme), scheme)
     pairs = Pairs(spelling, frequencies)
@@ -82,6 +87,8 @@ def train(
         token, new_pairs = pairs.merge(best)
         ranking.add(new_pairs)
         characters += len(token)
+        if watch and step % WATCH_EVERY == 0:
+            watch(step / merges)
     return History(words, frequencies, scheme, spelling, pairs)
 
 

@@ -27,7 +27,8 @@ class History:
     ) -> None:
         self.words, self.frequencies, self.scheme = words, frequencies, scheme
         self.symbols, self.starts, self.base = spelling.symbols, spelling.starts, len(spelling.tokens)
-        self.tokens, self.left, self.right = pairs.tokens, pairs.left, pairs.right
+        self.tokens = pairs.tokens
+        self.left, self.right = tuple(pairs.left), tuple(pairs.right)  # the garbage collector skips tuples of numbers
         self.merged, self._known = pairs.merged, pairs.known
         self._gained, self._parent = np.array(pairs.gained, np.int64), np.array(pairs.parent, np.int32)
         self._last_pair, self._position = pairs.pair[:-1], pairs.position

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -35,8 +35,12 @@ class Unigram:
             raise ValueError("every piece must have one score, the logarithm of its probability")
 
     def edge_scores(self, pieces: Ints) -> Floats:
-        lowest = self.scores.min(where=self.scores > -np.inf, initial=0)
-        return np.append(self.scores, lowest - UNKNOWN_PENALTY)[pieces]
+        return self._with_unknown.take(pieces)
+
+    @cached_property
+    def _with_unknown(self) -> Floats:
+        lowest = self.scores[self.scores > -np.inf].min(initial=0)
+        return np.append(self.scores, lowest - UNKNOWN_PENALTY)
 
 
 class Edges(NamedTuple):
@@ -48,7 +52,8 @@ class Edges(NamedTuple):
     depth: Ints  # of the target: the edges of one depth need only those of smaller depths
 
     def only(self, kept: NDArray[np.bool_] | Ints) -> Edges:
-        return Edges(*(field[kept] for field in self))
+        places = np.flatnonzero(kept) if kept.dtype == bool else kept
+        return Edges(*(field.take(places) for field in self))
 
 
 class Lattice(NamedTuple):
@@ -98,6 +103,8 @@ def lattice_of(words: Sequence[str], model: Unigram) -> Lattice:
     names = np.zeros(len(at), np.int64)
     for length, (keys, pieces) in enumerate(_trie(model.pieces), 1):
         wanted = extended(names, text[at + length - 1])
+        order = wanted.argsort()  # a search is several times faster for sorted keys
+        at, wanted = at[order], wanted[order]
         names = keys.searchsorted(wanted)
         begins = keys[names] == wanted
         known = begins & in_use[pieces[names]]
@@ -121,7 +128,7 @@ def sweep(lattice: Lattice, model: Unigram, combine: np.ufunc) -> Floats:
     bounds = np.append(groups, len(target))
     for first, last in pairwise(layers):
         edges, heads = slice(bounds[first], bounds[last]), groups[first:last]
-        reached[target[heads]] = combine.reduceat(reached[source[edges]] + scores[edges], heads - edges.start)
+        reached[target[heads]] = combine.reduceat(reached.take(source[edges]) + scores[edges], heads - edges.start)
     return reached
 
 

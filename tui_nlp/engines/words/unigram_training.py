@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +39,9 @@ class Stage(NamedTuple):
     losses: Floats | None = None  # for "prune": (pieces,) infinite for a piece that must stay
 
 
-def train(word_counts: Mapping[str, int], size: int, kept: Collection[str] = ()) -> list[Stage]:
+def train(
+    word_counts: Mapping[str, int], size: int, kept: Collection[str] = (), watch: Callable[[float], None] | None = None
+) -> list[Stage]:
     """Shrink the vocabulary to `size` pieces. Single characters are never pruned, nor are those of `kept`."""
     words, frequencies, _ = checked_words(word_counts, size, Scheme("huggingface"))
     if not words:
@@ -48,6 +50,7 @@ def train(word_counts: Mapping[str, int], size: int, kept: Collection[str] = ())
     stages = [Stage("seed", normalised(pieces, counts), counts)]
     forwards = lattice_of(words, stages[0].model)
     backwards, staying = forwards.reversed(), np.array([len(piece) == 1 or piece in kept for piece in pieces])
+    inside = lattice_of(pieces, stages[0].model)  # the pieces themselves, as words
     while True:
         for _ in range(ITERATIONS):
             counts, log_likelihood = expected_counts(forwards, backwards, frequencies, stages[-1].model)
@@ -55,7 +58,9 @@ def train(word_counts: Mapping[str, int], size: int, kept: Collection[str] = ())
         alive, least = int(np.count_nonzero(counts)), max(size, int(staying.sum()))
         if alive <= least:
             return stages
-        losses = np.where(staying, np.inf, removal_losses(stages[-1].model, counts))
+        losses = np.where(staying, np.inf, removal_losses(stages[-1].model, counts, inside))
+        if watch:
+            watch(math.log(len(pieces) / (alive * KEPT_SHARE)) / math.log(len(pieces) / (least * KEPT_SHARE)))
         counts = prune(counts, losses, alive - max(least, int(alive * KEPT_SHARE)))
         stages.append(Stage("prune", normalised(pieces, counts), counts, losses=losses))
         forwards, backwards = (
@@ -95,7 +100,7 @@ def posteriors(lattice: Lattice, forward: Floats, backward: Floats, model: Unigr
     """For each edge, the share of its word's probability that belongs to cuts which use it."""
     source, target, piece, _ = lattice.edges
     whole = forward[lattice.starts[1:] - 1].repeat(np.diff(lattice.starts))  # (places,) ln P(word)
-    return np.exp((forward - whole)[source] + model.edge_scores(piece) + backward[target])
+    return np.exp((forward - whole).take(source) + model.edge_scores(piece) + backward.take(target))
 
 
 def expected_counts(
@@ -116,18 +121,25 @@ def normalised(pieces: tuple[str, ...], counts: Floats) -> Unigram:
     return Unigram(pieces, np.log(probabilities, out=np.full(len(counts), -np.inf), where=counts > 0))
 
 
-def substitutes(model: Unigram, pieces: Ints) -> tuple[Ints, Ints]:
-    """The best cut of each of these pieces without itself: for every part, whose it is (from 0) and which piece."""
-    starts, edges = lattice_of([model.pieces[piece] for piece in pieces.tolist()], model)
-    owner = np.arange(len(pieces)).repeat(np.diff(starts))
-    path = viterbi(Lattice(starts, edges.only(edges.piece != pieces[owner[edges.source]])), model).path
-    return owner[path.source], path.piece
+def substitutes(model: Unigram, pieces: Ints, inside: Lattice | None = None) -> tuple[Ints, Ints]:
+    """The best cut of each of these pieces without itself: for every part, whose it is (from 0) and which piece.
+
+    `inside` is the lattice of all the model's pieces, for a caller that has it.
+    """
+    starts, edges = inside or lattice_of([model.pieces[piece] for piece in pieces.tolist()], model)
+    spelled = np.arange(len(model.pieces)) if inside else pieces
+    place = np.full(len(model.pieces), -1)
+    place[pieces] = np.arange(len(pieces))
+    whole = spelled.repeat(np.diff(starts))  # (places,) the piece that is being cut
+    usable = (place[whole] >= 0)[edges.source] & (edges.piece != whole[edges.source])
+    path = viterbi(Lattice(starts, edges.only(usable & (model.edge_scores(edges.piece) > -np.inf))), model).path
+    return place[whole[path.source]], path.piece
 
 
-def removal_losses(model: Unigram, counts: Floats) -> Floats:
+def removal_losses(model: Unigram, counts: Floats, inside: Lattice | None = None) -> Floats:
     """About how much log-likelihood is lost without each piece, if its substitutes take over its count."""
-    pieces = np.array([piece for piece in np.flatnonzero(counts).tolist() if len(model.pieces[piece]) > 1], np.intp)
-    owner, part = substitutes(model, pieces)
+    pieces = np.flatnonzero((counts > 0) & (np.fromiter(map(len, model.pieces), np.intp) > 1))
+    owner, part = substitutes(model, pieces, inside)
     count, losses = counts[pieces], np.full(len(counts), np.inf)
     total = counts.sum() + count * (np.bincount(owner) - 1)  # every use becomes several tokens
     instead = np.bincount(owner, np.log((counts[part] + count[owner]) / total[owner]))

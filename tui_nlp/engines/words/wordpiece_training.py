@@ -6,13 +6,13 @@ merges at a time.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_nlp.engines.words.bpe import MOST_CHARACTERS, checked_words, find_pair
+from tui_nlp.engines.words.bpe import MOST_CHARACTERS, WATCH_EVERY, checked_words, find_pair
 from tui_nlp.engines.words.bpe_history import History
 from tui_nlp.engines.words.bpe_pairs import Pairs
 from tui_nlp.engines.words.bpe_symbols import Scheme, Spelling, alphabet_of, count_symbols, spell
@@ -39,6 +39,7 @@ def train(
     size: int,
     score: str = "likelihood",
     forced: Mapping[int, tuple[str, str]] | None = None,
+    watch: Callable[[float], None] | None = None,
 ) -> History:
     """Merge until there are `size` tokens. `forced` names the pairs to take at some steps, counted from 1."""
     if score not in SCORES:
@@ -56,6 +57,8 @@ def train(
         if best is None or characters > MOST_CHARACTERS:
             break
         characters += len(contest.merge(best))
+        if watch and step % WATCH_EVERY == 0:
+            watch(len(pairs.tokens) / size)
     pairs.tokens[:] = [token[1:] if token[0] == OPENS else CONTINUES + token for token in pairs.tokens]
     return History(words, frequencies, FIRST_MET, spelling, pairs)
 

@@ -11,6 +11,8 @@ from tui_nlp.engines.words.bpe_symbols import WORD, count_words
 from tui_nlp.errors import InputError
 from tui_nlp.formats.conllu import Sentence, is_conllu, parse_conllu
 from tui_nlp.formats.data import Data
+from tui_nlp.formats.word_counts import read_word_counts, without_total
+from tui_nlp.language import Text
 from tui_nlp.lessons.bpe import say
 from tui_nlp.steps.formula import Evidence
 
@@ -27,6 +29,7 @@ class Corpus(NamedTuple):
     text: str = ""  # empty where the counts were given
     lines: Sequence[int] = ()  # for a treebank, where each line of `text` stands in the file
     starter: bool = False
+    remarks: Sequence[Text] = ()
 
     def evidence(self, word: str) -> list[Evidence]:
         """The first lines that hold a word."""
@@ -62,7 +65,9 @@ def read_corpus(source: Source) -> Corpus:
         for word, _ in source:
             if not WORD.fullmatch(word):
                 raise InputError(say("error.not_a_word", word=word[:30]))
-        corpus = Corpus(dict(source))
+        corpus = Corpus(dict(rows := without_total(source)), remarks=[say("remark.total")] * (len(rows) < len(source)))
+    elif counts := read_word_counts(source.text()):
+        corpus = Corpus(counts, source.name, remarks=[say("remark.table", file=source.name, words=len(counts))])
     else:
         text, lines = source.text(), list[int]()
         if is_conllu(text):

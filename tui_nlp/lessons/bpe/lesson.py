@@ -43,6 +43,7 @@ def build(given: Input, forks: Sequence[Fork]) -> BpeRun:
         if forks:
             raise InputError(say("error.fork_loaded"))
         run = BpeRun(loaded(given.load, given.merges), given.text)
+        run.idle_settings = {"convention", "bytes"}
         if _asks_for_other(given, run.tokenizer.scheme):
             run.remarks = [*run.remarks, say("remark.loaded")]
         return run

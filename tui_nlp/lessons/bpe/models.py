@@ -16,6 +16,7 @@ from tui_nlp.lessons.bpe import say
 from tui_nlp.lessons.bpe.corpus import Corpus, Source, read_corpus
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.kinds import Integer, Origin
+from tui_nlp.steps.watching import reporter
 
 MOST_SYMBOLS = 10_000_000  # in the distinct words, each counted once
 LONGEST_MARKER = 12
@@ -47,7 +48,7 @@ def trained(
     scheme = _scheme(convention, marker, use_bytes, words)
     forced, recounted = _read_forks(forks, corpus)
     try:
-        history = train({**corpus.counts, **recounted}, merges, scheme, forced)
+        history = train({**corpus.counts, **recounted}, merges, scheme, forced, reporter(say("progress")))
     except NoSuchPair as error:
         raise InputError(say("error.fork_pair", step=error.step, pair=" ".join(forced[error.step])[:40])) from None
     if outside := [step for step in forced if not 1 <= step <= len(history)]:

@@ -34,7 +34,7 @@ class BpeRun(Run):
         scheme = self.tokenizer.scheme
         self.heading = say("heading.bytes", convention=scheme.convention) if scheme.bytes else scheme.convention
         self.pace = 1.0 if self.replay_start < 60 else 5.0
-        remarks: list[Text] = []
+        remarks = list(model.training.corpus.remarks if model.training else ())
         if model.training and model.training.corpus.starter:
             chinese = model.training.corpus.name.endswith("chinese")
             remarks.append(say("remark.starter", corpus="gsdsimp-dev" if chinese else "shakespeare"))

@@ -132,9 +132,10 @@ class Fitting:
     def _maximise(self, stage: int, index: int) -> Step:
         now, before = self.stages[stage], self.stages[stage - 1]
         pieces = [piece for piece in _least(-now.counts, LISTED) if now.counts[piece]]
-        lit = pieces[int(np.argmax(np.exp(now.model.scores[pieces]) - np.exp(before.model.scores[pieces])))]
+        gains = np.exp(now.model.scores[pieces]) - np.exp(before.model.scores[pieces])
+        lit, is_settled = pieces[int(gains.argmax())], abs(gains).max() < 1e-3 * np.exp(now.model.scores[pieces[0]])
         picture = Row(self._probabilities(stage, pieces, lit), Column(self._curve(stage), Extra(self._words(stage))))
-        key = "step.fitted" if stage == len(self.stages) - 1 else "step.maximise"
+        key = "step.fitted" if stage == len(self.stages) - 1 else "step.settled" if is_settled else "step.maximise"
         narration = say(key, piece=short(self.pieces[lit]), size=int(np.count_nonzero(now.counts)))
         anchor = Anchor(engine.normalised, "probabilities", lambda: engine.normalised(self.pieces, now.counts))
         return Step(picture, narration, self.facts.probability(stage, lit), anchor)

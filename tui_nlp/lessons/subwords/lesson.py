@@ -75,6 +75,9 @@ def build(given: Input, forks: Sequence[Fork]) -> SubwordsRun:
     outcomes = _compared(source, model, text, given.score, changes) if source is not None and compared else {}
     run = SubwordsRun(model, text, outcomes)
     run.remarks = _remarks(given, model)
+    trains = model.training is not None
+    matters = {"method": trains or bool(given.probabilities), "size": trains, "score": bool(model.score)}
+    run.idle_settings = {name for name, holds in matters.items() if not holds}
     return run
 
 
@@ -92,7 +95,7 @@ def _corpus(given: Input) -> Source | None:
 
 
 def _remarks(given: Input, model: Model) -> list[Text]:
-    remarks: list[Text] = []
+    remarks = list(model.training.corpus.remarks if model.training else ())
     if model.training and model.training.corpus.starter:
         chinese = model.training.corpus.name.endswith("chinese")
         remarks.append(say("remark.starter", corpus="gsdsimp-dev" if chinese else "shakespeare"))

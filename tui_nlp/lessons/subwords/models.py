@@ -19,6 +19,7 @@ from tui_nlp.lessons.bpe.models import Training
 from tui_nlp.lessons.subwords import say
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.kinds import Choice, Integer, Number, Origin
+from tui_nlp.steps.watching import reporter
 
 if TYPE_CHECKING:
     from tui_nlp.engines.words.unigram_training import Stage
@@ -110,13 +111,13 @@ def trained(source: Source, method: str, size: int | None, score: str, changes: 
         raise InputError(say("error.fork_method"))
     if method == "unigram":
         check_runs(counts, corpus.name)
-        stages = unigram_training.train(counts, size, changes.kept)
+        stages = unigram_training.train(counts, size, changes.kept, reporter(say("progress.unigram")))
         if missing := [piece for piece in changes.kept if piece not in stages[0].model.pieces]:
             raise InputError(say("error.fork_target", target=missing[0][:30]))
         training = Training(corpus, bpe.train(counts, 0, UNMARKED), size, {}, dict(changes.recounted))
         return Model(unigram_training.final_model(stages), training, stages)
     try:
-        history = wordpiece_training.train(counts, size, score, forced)
+        history = wordpiece_training.train(counts, size, score, forced, reporter(say("progress.wordpiece")))
     except bpe.NoSuchPair as error:
         raise InputError(say("error.fork_pair", step=error.step, pair=" ".join(forced[error.step])[:40])) from None
     if outside := [step for step in forced if not 1 <= step <= len(history)]:

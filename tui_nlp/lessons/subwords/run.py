@@ -26,7 +26,7 @@ from tui_nlp.lessons.subwords.panels import chip, vocabulary_view
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.run import Cost, Run
 from tui_nlp.steps.step import Anchor, Link, Step
-from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Ref, Role, Table, TokenLine, Tokens
+from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Picture, Ref, Role, TokenLine, Tokens
 
 NAMES = {"bpe": "BPE", "wordpiece": "WordPiece", "unigram": "Unigram"}
 
@@ -84,22 +84,32 @@ class SubwordsRun(Run):
             return Anchor(unigram.encode, "path", lambda: unigram.encode(found, self.text))
         return Anchor(wordpiece.encode, "cuts", lambda: wordpiece.encode(found, self.text))
 
-    def vocabulary(self) -> Tokens | Table:
+    def vocabulary(self) -> Tokens | Bars:
         found = self.model.vocabulary
         if not isinstance(found, Unigram):
-            return vocabulary_view(found.tokens, len(found.tokens))._replace(height=4, most_height=24)
+            return vocabulary_view([t for t in found.tokens if t != found.unknown], self.model.size)._replace(
+                height=4, most_height=24
+            )
         pieces = np.flatnonzero(np.isfinite(found.scores)).tolist()
-        columns = Lazy(len(pieces), lambda at: chip(found.pieces[pieces[at]]))
-        row = Lazy(
-            len(pieces), lambda at: Cell(math.exp(found.scores[pieces[at]]), ref=("probability", FINAL, pieces[at]))
-        )
-        if len(pieces) <= 9 and sum(len(found.pieces[piece]) for piece in pieces) < 30:
-            return Table(say("view.vocabulary"), columns, [Cell("p")], [row])
-        return Table(say("view.vocabulary"), [Cell("p")], columns, Lazy(len(pieces), lambda at: [row[at]]))
+
+        def bar(at: int) -> Bar:
+            p, name = math.exp(found.scores[pieces[at]]), chip(found.pieces[pieces[at]])
+            return Bar([name, Cell(p, ref=("probability", FINAL, pieces[at]))], p, tint=name.tint)
+
+        bars, tallest = Lazy(len(pieces), bar), float(np.exp(found.scores.max(initial=-np.inf)))
+        return Bars(say("view.vocabulary"), bars, (say("view.piece"), "p"), tallest or None, note_width=0)
 
     def _as_given(self) -> Step:
         narration = say(f"step.given.{self.model.method}", size=self.model.size)
-        return Step(self.vocabulary(), narration, anchor=self._encoding())
+        return Step(self._beside_vocabulary(-1), narration, anchor=self._encoding())
+
+    def _beside_vocabulary(self, index: int) -> Picture:
+        """The text before it is cut, at −1, or after."""
+        if isinstance(self.cutting, Matching) and self.words:
+            return Column(self.cutting.words(index), self.cutting.halves())
+        words = TokenLine(Cell(), Lazy(len(self.words), lambda at: Cell(short(self.words[at], 24), Role.MUTED)))
+        line = words if index < 0 else self._line(self.model.method, self.tokens)
+        return Column(*[Tokens(say("view.text"), [line], wrap=True, width=76)] * bool(self.words), self.vocabulary())
 
     def _line(self, method: str, tokens: Sequence[str]) -> TokenLine:
         own, unknown = method == self.model.method, self.model.vocabulary.unknown
@@ -113,12 +123,12 @@ class SubwordsRun(Run):
         )
 
     def _outcome(self) -> Step:
-        method = self.model.method
         if not self.compared:
-            cut = Tokens(say("view.text"), [self._line(method, self.tokens)], wrap=True)
             link = Link(say("link.compare"), {"compare": True}, len(self) - 1) if self.model.training else None
-            narration = say("step.done", tokens=len(self.tokens)) if self.tokens else say("step.no_text")
-            return Step(Column(cut, Extra(self.vocabulary())), narration, None, self._encoding(), link=link)
+            unknown = self.model.vocabulary.unknown
+            key = "no_text" if not self.tokens else "done_unknown" if unknown in self.tokens else "done"
+            narration = say(f"step.{key}", tokens=len(self.tokens), unknown=unknown)
+            return Step(self._beside_vocabulary(len(self.cutting)), narration, None, self._encoding(), link=link)
         lines, bars = [], []
         for name, found in self.compared.items():
             figures = {"size": found.size, "text_tokens": len(found.tokens), "corpus_tokens": found.corpus_tokens}
