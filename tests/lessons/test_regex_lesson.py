@@ -123,3 +123,7 @@ def test_typing_a_pattern_in_a_terminal():
         terminal.sees("lazy")
         terminal.press("end")
         assert "The first match is “<b>”" in terminal.sees("The first match")
+
+
+def test_a_repeat_gives_back_only_what_it_took():
+    assert "gives back “9”," in render(finished_run("regex", example="prices").step(27).narration)

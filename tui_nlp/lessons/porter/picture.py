@@ -103,7 +103,7 @@ def families(
     gathered: dict[str, dict[str, None]] = {}
     for position in places:
         gathered.setdefault(roots[position], {})[words[position]] = None
-    dropping = sorted(reversed(gathered), key=lambda root: len(gathered[root])) if done is None else list(gathered)
+    dropping = list(gathered) if done is not None else sorted(gathered, key=lambda root: -len(gathered[root]))[::-1]
     for root in dropping[:-1]:
         if sum(_room(*family) for family in gathered.items()) > WIDEST_FAMILIES:
             del gathered[root]

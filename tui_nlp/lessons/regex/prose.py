@@ -111,7 +111,9 @@ def _back(trace: Trace, move: Move) -> Text:
     saved = move.before.saved
     assert saved
     given = trace.text[saved.state.position : move.before.position]
-    way = "give_back" if saved.way == "stop" and given else saved.way
+    way = saved.way
+    if way == "stop" and given and isinstance(saved.node, Repeat):  # later pieces may have read further than it took
+        way, given = "give_back" if isinstance(saved.node.body, Characters) else "undo", given[0]
     piece = written(trace, saved.node.piece)
     return say(f"back.{way}", piece=piece, given=short(given), step=saved.step, position=saved.state.position)
 
