@@ -30,9 +30,13 @@ def keep(block: Block) -> Layer:
 
 
 def habits(weights: Array) -> Array:
-    """The mean weight that each head gives to each of `HABITS`. The first token is left out: it may have no choice."""
-    later = weights[:, 1:] if weights.shape[1] > 1 else weights  # (heads, queries, keys)
-    places = [*(later.diagonal(offset, 1, 2) for offset in (1, 0, 2)), later[:, :, 0], later[:, :, -1]]
+    """The mean weight that each head gives to each of `HABITS`. The first token is left out: it may have no choice.
+
+    Where there are fewer queries than keys, they are those of the last tokens.
+    """
+    later = weights[:, 1:] if weights.shape[1] == weights.shape[2] > 1 else weights  # (heads, queries, keys)
+    own = later.shape[2] - later.shape[1]  # the first query's own key
+    places = [*(later.diagonal(own + offset, 1, 2) for offset in (0, -1, 1)), later[:, :, 0], later[:, :, -1]]
     shares = np.stack([place.sum(axis=1) for place in places], axis=1) / later.shape[1]
     return shares
 

@@ -83,6 +83,15 @@ class ByteLevel:
         ids = bpe.in_text_order(cut_ids.astype(np.int32), first, np.array(order[:-1], np.int32))
         return ids
 
+    def encode_each(self, texts: Sequence[str]) -> list[NDArray[np.int32]]:
+        """Many texts, for little more than the cost of their distinct words."""
+        if END_OF_TEXT not in self.ids or not texts:
+            return [self.encode(text) for text in texts]
+        ids = self.encode(END_OF_TEXT.join([*texts, ""]))
+        joints = np.cumsum([text.count(END_OF_TEXT) + 1 for text in texts]) - 1
+        ends = np.flatnonzero(ids == self.ids[END_OF_TEXT])[joints]
+        return [part[:-1] for part in np.split(ids, ends[:-1] + 1)]
+
     def decode(self, ids: Iterable[int]) -> str:
         """The text of these ids. Bytes that make no whole character become U+FFFD."""
         return b"".join(bytes_of(self.tokens[number]) for number in ids).decode(errors="replace")

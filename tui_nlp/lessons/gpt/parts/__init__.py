@@ -1,0 +1,1 @@
+"""The parts of the lesson. Each module has a `start(given, forks)` that makes its run."""

@@ -1,0 +1,149 @@
+"""The model's own tokenizer at work: words, then bytes, then each merge in the order in which it was learned."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from tui_nlp.engines.words import bpe, byte_level
+from tui_nlp.engines.words.byte_level import END_OF_TEXT, bytes_of, in_bytes, split
+from tui_nlp.language import Text
+from tui_nlp.lessons.bpe.chips import short
+from tui_nlp.lessons.gpt import say
+from tui_nlp.lessons.gpt.lesson import Input
+from tui_nlp.lessons.gpt.names import name_of, names_in_text
+from tui_nlp.lessons.gpt.reading import Reading
+from tui_nlp.lessons.gpt.run import GptRun
+from tui_nlp.lessons.gpt.swapping import swap_decision, swap_knob
+from tui_nlp.steps.forks import Fork
+from tui_nlp.steps.formula import Fact, Term
+from tui_nlp.steps.run import Cost
+from tui_nlp.steps.step import Anchor, Link, Step
+from tui_nlp.steps.views import Cell, Column, Extra, Lazy, Ref, Role, Row, Table, TokenLine, Tokens
+
+BEFORE_MERGES = 2  # steps: the words, and their bytes
+PAIR_ROOM = 10
+
+
+def id_of(reading: Reading, at: int) -> Fact:
+    return Fact(("id", at), f"id({reading.label(at)})", reading.ids[at], note=say("why.id", count=len(reading.table)))
+
+
+def with_ids(reading: Reading, title: Text, focus: int = 0) -> Tokens:
+    """The text as tokens, over their ids. The tokens of one word share a colour."""
+    tints = [number for number, word in enumerate(reading.words) for _ in word.tokens]
+    chips = Lazy(len(tints), lambda at: Cell(reading.labels[at], tint=tints[at]))
+    ids = Lazy(len(tints), lambda at: Cell(str(reading.ids[at]), Role.MUTED, ("id", at)))
+    return Tokens(title, [TokenLine(Cell(), chips, focus, ids)], wrap=True)
+
+
+class TokensRun(GptRun):
+    part = "tokens"
+
+    def __init__(self, given: Input, forks: Sequence[Fork]) -> None:
+        super().__init__(given, forks)
+        self.tokenizer, text = self.model.tokenizer, self.passage.text
+        parts = text.split(END_OF_TEXT) if END_OF_TEXT in self.tokenizer.ids else [text]
+        self.cuts = [word for part in parts for word in split(part)] or split(text)
+        self.distinct = list(dict.fromkeys(self.cuts))
+        self.history, self.ranks, _ = self.tokenizer.replay(self.distinct)
+        self.size = len(text.encode())
+
+    def __len__(self) -> int:
+        return BEFORE_MERGES + len(self.ranks) + 1
+
+    def phases(self) -> Sequence[int]:
+        return sorted({0, 1, BEFORE_MERGES, len(self) - 1})
+
+    def explain(self, ref: Ref) -> Fact:
+        if ref[0] == "id":
+            return id_of(self.passage, int(ref[1]))
+        return self._rank(int(ref[1])) if ref[0] == "rank" else self._yield()
+
+    def _rank(self, merge: int) -> Fact:
+        name, note = say("name.rank", pair=self._pair(merge)), say("why.rank", count=len(self.tokenizer.merges))
+        return Fact(("rank", merge), name, self.ranks[merge] + 1, note=note)
+
+    def _yield(self) -> Fact:
+        ratio = Term(self.size, say("name.bytes")) / Term(len(self.passage.ids), say("name.tokens"))
+        return Fact(("yield",), say("name.yield"), self.size / len(self.passage.ids), ratio)
+
+    def _pair(self, merge: int) -> str:
+        return " + ".join(short(name_of(part), PAIR_ROOM) for part in self.history.merges[merge])
+
+    def _line(self, merges: int, number: int) -> TokenLine:
+        tokens = [self.history.tokens[token] for token in self.history.cut(merges, number).tokens.tolist()]
+        new = "".join(self.history.merges[merges - 1]) if merges else ""
+        chips = [
+            Cell(name_of(token).strip("⟨⟩") or name_of(token), Role.ACTIVE if token == new else Role.PLAIN)
+            for token in tokens
+        ]
+        plain = self.distinct[number].isascii()
+        under = [] if plain else [Cell(name, Role.MUTED) for name in names_in_text(tokens)]
+        label = Cell(short(name_of(in_bytes(self.distinct[number][:40])), 12))
+        return TokenLine(label, chips, tokens.index(new) if new in tokens else 0, under)
+
+    def _merges(self, made: int) -> Table:
+        def row(merge: int) -> list[Cell]:
+            role = Role.ACTIVE if merge == made - 1 else Role.PLAIN
+            return [Cell(self.ranks[merge] + 1, Role.MUTED, ("rank", merge)), Cell(self._pair(merge), role)]
+
+        columns, rows = [Cell(say("column.rank")), Cell(say("column.pair"))], Lazy(made, row)
+        return Table(
+            say("title.merges"), columns, (), rows, (max(made - 1, 0), 0), 6, "rl", height=min(len(self.ranks), 12)
+        )
+
+    def _holder(self, made: int) -> int:
+        """The first word in which a merge was made."""
+        return int(self.history.words_at((self.history.closed == made).argmax())) if made else 0
+
+    def step(self, index: int) -> Step:
+        made = min(max(index - BEFORE_MERGES + 1, 0), len(self.ranks))
+        holder, passage = self._holder(made), self.passage
+        lines = Lazy(len(self.distinct), partial(self._line, made))
+        cut = Row(Tokens(say("title.words"), lines, holder, True, 46, compact=True, most_width=90), self._merges(made))
+        anchor = Anchor(bpe.replay, "earliest", partial(self.tokenizer.replay, self.distinct), made - 1)
+        if index == 0:
+            chips = Lazy(len(self.cuts), lambda at: Cell(name_of(in_bytes(self.cuts[at][:40])), tint=at))
+            words = Tokens(say("title.split"), [TokenLine(Cell(), chips)], wrap=True)
+            anchor = Anchor(split, "words", partial(split, passage.text))
+            step = Step(Column(words, cut), say("tell.split", count=len(self.cuts)), None, anchor)
+        elif index < len(self) - 1:
+            step = self._merge(made, cut, anchor) if made else self._bytes(cut)
+        else:
+            narration = say("tell.ids", size=self.size, count=len(passage.ids), merges=len(self.ranks))
+            anchor = Anchor(byte_level.ByteLevel.encode, "ids", partial(self.tokenizer.encode, passage.text))
+            link = Link(say("link.predict"), {"part": "predict"})
+            step = Step(
+                Column(with_ids(passage, say("title.ids")), Extra(cut)), narration, self._yield(), anchor, link=link
+            )
+        start = passage.text.find(self.distinct[holder].strip())
+        word = max((number for number, word in enumerate(passage.words) if word.start <= start), default=0)
+        knobs = [swap_knob(index, passage.words, word)]
+        return step._replace(decision=swap_decision(index, passage, word, expected=False), knobs=knobs)
+
+    def _bytes(self, cut: Row) -> Step:
+        wide = next((letter for letter in self.passage.text if letter.isprintable() and not letter.isascii()), "")
+        narration = say("tell.wide", letter=wide, size=len(bytes_of(in_bytes(wide)))) if wide else say("tell.bytes")
+        return Step(cut, narration, None, Anchor(in_bytes, "return", partial(in_bytes, self.distinct[0])))
+
+    def _merge(self, made: int, cut: Row, anchor: Anchor) -> Step:
+        new, times = name_of("".join(self.history.merges[made - 1])), int((self.history.closed == made).sum())
+        key = "tell.merge" if made == 1 else "tell.merge_partial" if "⟨" in new else "tell.merge_next"
+        values = {"pair": self._pair(made - 1), "rank": self.ranks[made - 1] + 1, "new": short(new), "times": times}
+        return Step(cut, say(key, count=len(self.tokenizer.merges), **values), self._rank(made - 1), anchor)
+
+    def cost(self, original: Any, index: int) -> Cost:
+        summary = say("cost.tokens", before=len(original.passage.ids), after=len(self.passage.ids))
+        return Cost(
+            summary, Column(*(_plain(run.passage, title) for run, title in ((original, "original"), (self, "fork"))))
+        )
+
+
+def _plain(reading: Reading, title: str) -> Tokens:
+    view = with_ids(reading, say(f"title.{title}"))
+    return view._replace(lines=[view.lines[0]._replace(under=())])
+
+
+start = TokensRun
