@@ -20,6 +20,7 @@ from tui_nlp.steps.lesson import Lesson
 from tui_nlp.steps.problem import Problem
 from tui_nlp.steps.problem_file import read_problem, starting_point
 from tui_nlp.steps.run import Run
+from tui_nlp.steps.watching import watching
 
 
 @dataclasses.dataclass(frozen=True)
@@ -86,7 +87,8 @@ def show(problem: Problem, wishes: Wishes) -> None:
     _check_destinations(problem, wishes)
     on_screen = on_terminal() and not wishes.form and not wishes.result
     try:
-        run = problem.run()
+        with ProgressLine(look) as progress, watching(progress):
+            run = problem.run()
     except NotDownloaded as missing:
         if not on_screen or wishes.save or wishes.output:
             raise  # the stand-in's numbers must not pass for the model's

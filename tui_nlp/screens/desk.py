@@ -21,6 +21,8 @@ from tui_nlp.screens.chrome import SMALLEST, draw_key_bar, draw_status, draw_too
 from tui_nlp.screens.page import Command, Fixture, Page
 from tui_nlp.screens.talk import say as say_of_talks
 from tui_nlp.steps.kinds import Origin
+from tui_nlp.steps.run import Progress as RunProgress
+from tui_nlp.steps.watching import watching
 
 if TYPE_CHECKING:
     from tui_nlp.practice.progress.store import Progress
@@ -55,6 +57,7 @@ class Desk:
         self.cursor: tuple[int, int] | None = None  # where text is being typed, for the input method's window
         self._buttons: list[tuple[int, range, Callable[[], object]]] = []
         self._job: Future[Any] | None = None
+        self._working: Text = ""  # how far the job has come
         self._typed_ahead: list[Callable[[], None]] = []
         self._timer: asyncio.TimerHandle | None = None
 
@@ -179,9 +182,18 @@ class Desk:
         future: Future[Result] = Future()
         loop = asyncio.get_running_loop()
 
+        def watch(progress: RunProgress) -> None:
+            if self._job is not future:
+                raise InputError(say("cancelled"))  # nobody is waiting, so the work may as well stop
+            shown = say("working_on", done=round(progress.done, 2), label=progress.label)
+            if shown != self._working:
+                self._working = shown
+                loop.call_soon_threadsafe(self.redraw)
+
         def work() -> None:
             try:
-                future.set_result(job())
+                with watching(watch):
+                    future.set_result(job())
             except Exception as error:
                 future.set_exception(error)
             with contextlib.suppress(RuntimeError):  # the reader has quit meanwhile
@@ -206,7 +218,7 @@ class Desk:
             else:
                 then(result)
 
-        self._job = future
+        self._job, self._working = future, say("working")
         worker = threading.Thread(target=work, daemon=True)
         worker.start()
         worker.join(PATIENCE)
@@ -240,7 +252,7 @@ class Desk:
             draw_too_small(pen)
             return canvas
         self._draw(pen, self.pages, public=False)
-        notice = (say("working"), "at_risk") if self._job else self.notice
+        notice = (self._working, "at_risk") if self._job else self.notice
         if notice:
             pen.say(2, height - 1, *notice)
         else:
