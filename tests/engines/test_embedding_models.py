@@ -91,7 +91,7 @@ def test_fasttext_gives_each_piece_the_gradient_times_the_number_of_pieces():
 
 @pytest.mark.parametrize("word", ["where", "a", "国王"])
 def test_ngrams_are_gensims(word):
-    from gensim.models.fasttext_inner import compute_ngrams
+    compute_ngrams = pytest.importorskip("gensim.models.fasttext_inner").compute_ngrams
 
     assert set(fasttext.character_ngrams(word)) == set(compute_ngrams(word, 3, 6))
 

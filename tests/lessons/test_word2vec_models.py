@@ -121,7 +121,7 @@ def test_options_that_do_not_go_together_are_refused():
 
 @pytest.mark.parametrize("name", ["vectors.bin", "vectors.bin.gz", "vectors.txt"])
 def test_files_that_gensim_writes_are_read(name, tmp_path):
-    from gensim.models import KeyedVectors
+    KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
 
     theirs = KeyedVectors(5)
     theirs.add_vectors(["</s>", "King", "国王"], np.random.default_rng(0).normal(size=(3, 5)).astype("f"))
