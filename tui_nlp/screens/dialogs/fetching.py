@@ -38,6 +38,7 @@ class Fetching(Reading):
 
     def _start(self) -> None:
         self.outcome = Future()
+        self.parts = [*self.parts[:-1], (say("fetch.running", megabytes=self.download.size / 1e6), "plain")]
         threading.Thread(target=self._fetch, args=(self.outcome,), daemon=True).start()
 
     def _fetch(self, outcome: Future[None]) -> None:
