@@ -127,6 +127,10 @@ def test_pairs_as_people_save_them(text):
     assert read_pairs(Data.from_lines([text])).pairs == PAIRS
 
 
+def test_an_accent_is_the_same_however_it_was_saved():
+    assert read_pairs(Data.from_lines(["coffee\tcafe\u0301"])).pairs == [("coffee", "caf\u00e9")]
+
+
 @pytest.mark.parametrize("text", ["", "just words\nand more", "a\tb\nc\nd\te", "a,b\nc,d\ne, f,g"])
 def test_what_is_not_pairs_is_refused(text):
     with pytest.raises(InputError):

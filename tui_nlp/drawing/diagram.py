@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+
 from tui_nlp.drawing.bars import EIGHTHS
 from tui_nlp.drawing.canvas import MARKERS, TINTS, Pen
-from tui_nlp.drawing.diagram_layout import Arranged, Measured, Spacing, holds_numbers
+from tui_nlp.drawing.diagram_layout import Arranged, Measured, Spacing, Spot, holds_numbers
 from tui_nlp.drawing.drawer import Drawer, Viewport, Want, page_of
 from tui_nlp.drawing.strokes import Strokes
 from tui_nlp.drawing.text import Look, width_of
@@ -33,15 +35,12 @@ class DiagramDrawer(Drawer[Diagram]):
         boxes = self.view.boxes
         if not boxes:
             return
-        tall = self.airy.spacing[2:] if self.airy.height <= pen.height else ()
-        fitting = (Arranged(self.measured, Spacing(*wide, *tall)) for wide in WIDTHS)
-        plan = next((plan for plan in fitting if plan.width < pen.width), None)
-        plan = plan or Arranged(self.measured, Spacing(0, 1, *tall))
-        focus = min(max(self.viewport.focus[0] if self.viewport.focus else self.view.focus, 0), len(boxes) - 1)
+        plan = self._plan(pen)
+        x, y = self._focus(plan)
         starts = [column.start for column in plan.columns]
         spans = [after - start for start, after in zip(starts, [*starts[1:], plan.width], strict=True)]
-        page = page_of(spans, pen.width - 1, boxes[focus].column)
-        top = self.window(plan.height, pen.height, plan.frames[focus].middle[1]).start
+        page = page_of(spans, pen.width - 1, bisect_right(starts, x) - 1)
+        top = self.window(plan.height, pen.height, y).start
         right = starts[page.stop] if page.stop < len(spans) else plan.width
         shown = pen.within(1, 0, right - starts[page.start])
         self._wires(shown, plan, starts[page.start], top)
@@ -52,6 +51,22 @@ class DiagramDrawer(Drawer[Diagram]):
             pen.put(0, 0, "◂", "muted")
         if page.stop < len(spans):
             pen.put(min(shown.width + 1, pen.width - 1), 0, "▸", "muted")
+
+    def _plan(self, pen: Pen) -> Arranged:
+        tall = self.airy.spacing[2:] if self.airy.height <= pen.height else ()
+        may_fit = self.whole - len(self.tight.columns) <= pen.width
+        plans = (Arranged(self.measured, Spacing(*wide, *tall)) for wide in WIDTHS * may_fit)
+        fitting = next((plan for plan in plans if plan.width < pen.width), None)
+        return fitting or Arranged(self.measured, Spacing(0, 1, *tall))
+
+    def _focus(self, plan: Arranged) -> Spot:
+        """The cell that the reader is on, or else the first active one of the box in focus."""
+        number, place = self.viewport.focus or (self.view.focus, -1)
+        number = min(max(number, 0), len(self.view.boxes) - 1)
+        cells = self.view.boxes[number].cells
+        if place not in range(len(cells)):
+            place = next((at for at, cell in enumerate(cells) if cell.role is Role.ACTIVE), 0)
+        return plan.cell_at(number, place)
 
     def _wires(self, pen: Pen, plan: Arranged, left: int, top: int) -> None:
         strokes, marks = Strokes(), list[tuple[int, int, str, Role]]()

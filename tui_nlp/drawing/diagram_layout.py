@@ -54,7 +54,8 @@ class Measured:
                 self.column_gaps[gap] = max(self.column_gaps[gap], least)
             elif source.row != target.row:
                 short = any(heights[end] + 2 <= tallest[boxes[end].row] for end in wire[:2])
-                if route == "|-|" or not (short or abs(source.row - target.row) > 1):  # else there is room already
+                apart = any((row - source.row) * (row - target.row) < 0 for row in tallest)
+                if route == "|-|" or not (short or apart):  # else there is room already
                     self.row_gaps[target.row + (source.row > target.row)] = 1
 
     def route(self, wire: Wire) -> str:

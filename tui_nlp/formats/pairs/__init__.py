@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from typing import NamedTuple
+from unicodedata import normalize
 
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
@@ -29,7 +30,7 @@ class Parallel(NamedTuple):
 
 def read_pairs(data: Data) -> Parallel:
     """Titles and a header are passed over, as are columns of ids and any after the two texts."""
-    text = re.sub(r"(?m)^```\w*$", "", data.text())  # as when it was copied out of Markdown
+    text = re.sub(r"(?m)^```\w*$", "", normalize("NFC", data.text()))  # as when it was copied out of Markdown
     if text.count("\n") > 3 * MOST_PAIRS:
         raise InputError(say("too_many", file=data.name, limit=MOST_PAIRS))
     rows = _rows(text)

@@ -39,6 +39,7 @@ class GivenRun(Explained):
 
     def __init__(self, arrays: Mapping[str, Any], forks: Sequence[Fork]) -> None:
         self.arrays = {name: np.array(array, float) for name, array in arrays.items()}
+        self._weight_terms: dict[Ref, Term] = {}
         self.changed = {fork.target for fork in forks}
         for name, array in self.arrays.items():
             if np.abs(array).max(initial=0) > LARGEST:
@@ -55,6 +56,14 @@ class GivenRun(Explained):
 
     def saved(self) -> bytes:
         raise InputError(say("error.nothing_learned"))
+
+    def term(self, *ref: str | int) -> Term:
+        """A weight stands in many formulas, so it is made once."""
+        if ref[0] != "weight":
+            return super().term(*ref)
+        if ref not in self._weight_terms:
+            self._weight_terms[ref] = super().term(*ref)
+        return self._weight_terms[ref]
 
     def first_use(self, name: str, *place: int) -> int:
         """The step at which a change to this number shows."""

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tui_nlp.lessons.rnn.gate_picture import Scene
 
 WIDTH = 6  # of a number
-NEAR = 12  # positions of a long chain that are drawn, on each side of the present one
+NEAR = 8  # positions of a long chain that are drawn, on each side of the present one
 TINTS = {"h": 0, "c": 2, "gradient": 1}
 
 # A cell's parts, each with its row and column. Capitals are from the step before, and "both" is H beside the input.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any
+from unicodedata import normalize
 
 from tui_nlp.engines.neural import sentence_alignment as engine
 from tui_nlp.engines.neural.sentence_alignment import MOVES, PRIORS, VARIANCE, Bead
@@ -22,7 +23,8 @@ MOST_SENTENCES, EXCERPT = 1_000, 28
 
 
 def _lines(data: Data | None) -> list[str]:
-    lines = [" ".join(line.split()) for line in data.text().split("\n") if line.strip()] if data else []
+    text = normalize("NFC", data.text()) if data else ""
+    lines = [" ".join(line.split()) for line in text.split("\n") if line.strip()]
     if not 0 < len(lines) <= MOST_SENTENCES:
         raise InputError(say("error.texts", limit=MOST_SENTENCES))
     return lines

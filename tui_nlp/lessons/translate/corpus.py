@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import chain
 from random import Random
 from typing import NamedTuple
+from unicodedata import normalize
 
 from tui_nlp.engines.neural.encoder_decoder import Design
 from tui_nlp.engines.neural.training import Schedule
@@ -82,7 +83,7 @@ def _split(pairs: Pairs) -> tuple[Pairs, Pairs]:
 
 def _monolingual(recipe: Recipe, pairs: Pairs) -> list[str]:
     if recipe.monolingual:
-        lines = [line for line in recipe.monolingual.text().split("\n") if line.strip()]
+        lines = [line for line in normalize("NFC", recipe.monolingual.text()).split("\n") if line.strip()]
     else:
         lines = [target for _, target in pairs[recipe.pairs or len(pairs) :]] if recipe.back_translate else []
     if (recipe.monolingual or recipe.back_translate) and not 0 < len(lines) <= MOST_MONOLINGUAL:

@@ -27,9 +27,10 @@ class Network(Wiring):
         if "c" in self.run.values:
             self._context()
         phase, place = self.sheet.scene
-        looking = phase in ("score", "alpha", "c")
-        focus = ("h", place) if phase in ("start", "h") else ("c", self.t) if looking else ("s", self.t)
-        return self.drawn("", focus, self.sheet.width)
+        if phase in ("score", "alpha"):
+            place = int(self.run.values[phase][place].argmax())
+        shown = {"start": "h", "loss": "z", "mean": "z"}.get(phase, phase)
+        return self.drawn("", (shown, self.t if phase == "mean" else place), self.sheet.width)
 
     def _role(self, phase: str, place: int) -> Role:
         """Of a wire into what this scene finds."""

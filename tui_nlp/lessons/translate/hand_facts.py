@@ -44,9 +44,12 @@ class HandFacts(GivenRun):
 
     def number(self, kind: str, t: int, k: int) -> Term:
         """One of the engine's numbers, as an operand."""
-        names = {"score": f"score{subscript(k + 1)}", "alpha": f"α{subscript(k + 1)}"}
-        name = names.get(kind, f"{self.vector_name(kind, t)}[{k + 1}]")
-        name = f"{kind.replace('p', 'P')}({self.label(k + END)})" if kind in ("z", "p") else name
+        if kind in ("z", "p"):
+            name = f"{kind.replace('p', 'P')}({self.label(k + END)})"
+        elif kind in ("score", "alpha"):
+            name = self.vector_name(kind.replace("alpha", "α"), k)
+        else:
+            name = f"{self.vector_name(kind, t)}[{k + 1}]"
         return Term(float(self.values[kind][t, k]), name, (kind, t, k))
 
     def _fact(self, ref: Ref, expression: Expression, rule: Text = "") -> Fact:

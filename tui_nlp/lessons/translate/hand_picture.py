@@ -91,7 +91,7 @@ def _outcomes(sheet: Sheet) -> Table:
         title, columns = say("title.scores"), ["e", *[""] * (run.size - 1), "z"]
         rows = [[*sheet.weights("E", word), sheet.cell("z", t, word - END)] for word in words]
     shown = slice(-1 if sheet.asking else None)  # the last column is what is asked for
-    headings, focus = [*map(Cell, columns[shown])], (run.target[t] - END, 0)
+    headings, focus = [*map(Cell, columns[shown])], (run.target[t] - END, len(columns[shown]) - 1)
     return Table(title, headings, labels, [row[shown] for row in rows], focus, least_rows=5)
 
 

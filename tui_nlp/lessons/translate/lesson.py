@@ -92,4 +92,6 @@ def build(given: Input, forks: Sequence[Fork]) -> Run:
     return run
 
 
-LESSON = Lesson(card(say.package), say, Input, build, saves="translator.npz", labels=True)
+LESSON = Lesson(
+    card(say.package), say, Input, build, saves="translator.npz", labels=True, labels_from=("test", "source_text")
+)

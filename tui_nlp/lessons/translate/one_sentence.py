@@ -6,6 +6,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 from tui_nlp.engines.neural.encoder_decoder import Design
 from tui_nlp.engines.neural.training import Job
@@ -53,7 +54,7 @@ class Watching(Explained):
 
     def watch(self, given: Input) -> None:
         """Choose the sentence: the one typed, the one asked for, or one of a length that fits the screen."""
-        pairs, text = self.test.pairs, given.text.strip()
+        pairs, text = self.test.pairs, normalize("NFC", given.text.strip())
         if len(text) > LONGEST_SENTENCE:
             raise InputError(say("error.long", limit=LONGEST_SENTENCE))
         if (given.sentence or 0) > len(pairs):
