@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from tui_nlp.practice.arithmetic import Written
-from tui_nlp.steps.formula import Expression, Operation, Term, Value, evaluate
+from tui_nlp.steps.formula import OPERATORS, Expression, Operation, Term, Value, apply, evaluate
 from tui_nlp.steps.run import Run
 from tui_nlp.steps.views import Ref
 
@@ -50,9 +50,16 @@ class Redone(NamedTuple):
 
 
 def rounded(value: Value, figures: int | None) -> Value:
-    if isinstance(value, tuple):
-        return tuple(float(f"{part:.{figures}g}") for part in value) if figures else value
-    return float(f"{float(value):.{figures}g}") if figures and not isinstance(value, int) else value
+    if not figures or isinstance(value, int):
+        return value
+    return (
+        tuple(_to_figures(part, figures) for part in value) if isinstance(value, tuple) else _to_figures(value, figures)
+    )
+
+
+@lru_cache(4096)
+def _to_figures(value: float, figures: int) -> float:
+    return float(f"{float(value):.{figures}g}")
 
 
 class Ledger:
@@ -76,10 +83,8 @@ class Ledger:
             return self._recall(expression, run, depth)
         assert isinstance(expression, Operation)
         operands = [self.redo(operand, run, depth) for operand in expression.operands]
-        values = [
-            _operate(expression.operator, [operand.values[index] for operand in operands], habit)
-            for index, habit in enumerate(HABITS)
-        ]
+        by_habit = zip(HABITS, *(operand.values for operand in operands), strict=True)
+        values = [_operate(expression.operator, own, habit) for habit, *own in by_habit]
         return Redone(values, any(operand.tainted for operand in operands))
 
     def _recall(self, term: Term, run: Run, depth: int) -> Redone:
@@ -97,9 +102,11 @@ class Ledger:
 
 
 def _operate(operator: str, values: list[Value], habit: Habit) -> Value:
+    plain = tuple not in map(type, values)  # no vectors, so the operator applies as it is
+
     def once(*operands: Value) -> Value:
         try:
-            value = evaluate(Operation(operator, tuple(map(Term, operands))))
+            value = OPERATORS[operator](*operands) if plain else evaluate(apply(operator, *map(Term, operands)))
             if operator in ("ln", "log₂", "log₁₀") and isinstance(value, float):
                 value = round(value, habit.places_of_logs) if habit.places_of_logs else value
                 value = rounded(value, habit.figures_of_logs)
@@ -107,7 +114,8 @@ def _operate(operator: str, values: list[Value], habit: Habit) -> Value:
         except (ArithmeticError, ValueError):  # a wrong entry has left the function's domain
             return math.nan
 
-    return reduce(once, values) if operator in ("+", "*") and not habit.in_one_go else once(*values)
+    stepwise = len(values) != 2 and operator in ("+", "*") and not habit.in_one_go
+    return reduce(once, values) if stepwise else once(*values)
 
 
 def components(value: Value) -> tuple[float, ...]:

@@ -21,6 +21,7 @@ from tui_nlp.steps.run import Cost, Run
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Ref
 
+MOST_KNOBS, GIVENS = 8, ("x", "weight", "rate")
 Told = tuple[Text, Fact | None, Anchor]  # a step's narration, formula and anchor
 
 
@@ -51,8 +52,9 @@ class ExampleRun(Run):
         step = Step(picture(self.example, moment, max(index - 1, 0)), *told)
         if not self.given:
             return step
-        facts = [self.explain(term.ref) for term in terms_of(step.formula and step.formula.expression) if term.ref]
-        knobs = [fact.knob._replace(fork=fact.knob.fork._replace(step=index)) for fact in facts[:8] if fact.knob]
+        refs = [term.ref for term in terms_of(step.formula and step.formula.expression) if term.ref]
+        facts = [self.explain(ref) for ref in refs[:MOST_KNOBS] if ref[0] in GIVENS]
+        knobs = [fact.knob._replace(fork=fact.knob.fork._replace(step=index)) for fact in facts if fact.knob]
         options = [
             Option(name, Fork(index, "y", (), label), chosen=label == self.example.y)
             for label, name in enumerate(self.example.classes)
