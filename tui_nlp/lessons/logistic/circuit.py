@@ -15,6 +15,7 @@ from tui_nlp.steps.views import Box, Cell, Diagram, Role, Wire
 MOMENTS = ("start", "score", "chance", "loss", "error", "gradient", "prior", "update", "after")
 AFTER = {"weight": "moved", "z": "z_after", "power": "power_after", "chance": "chance_after", "loss": "loss_after"}
 MOST_CLASSES, MOST_FEATURES, MOST_BESIDE_CURVES = 3, 4, 10  # that the circuit shows at once
+LONGEST_CLASS = 6
 MOST_IN_LOOP = 3  # features whose new weights fit on the wire back
 
 
@@ -92,6 +93,11 @@ class Circuit:
             self._join(box - 1, box, cell.role is Role.ACTIVE, (place, place))
         return box
 
+    def _class(self, row: int) -> str:
+        """Short enough to leave room for the features."""
+        name = self.example.classes[row]
+        return name if len(name) <= LONGEST_CLASS else name[: LONGEST_CLASS - 1] + "…"
+
     def _primed(self, symbol: str) -> str:
         return symbol + "′" * (self.moment == "after")
 
@@ -116,7 +122,7 @@ class Circuit:
         self.boxes.append(Box([Cell(name_of(example, feature)) for feature in self.features], 0, 0))
         self._box("x", [value(feature) for feature in self.features])
         for row in self.rows:
-            label, tint = (self._primed("w"), None) if self.binary else (example.classes[row], row)
+            label, tint = (self._primed("w"), None) if self.binary else (self._class(row), row)
             self._box(label, [weight(row, feature) for feature in self.features], tint)
         for place, feature in enumerate(self.features):
             self._join(1, 2, self._adding(feature) if self.binary else self.moment == "score", (place, place))
@@ -155,7 +161,7 @@ class Circuit:
             if self.moment == "score" and row != self.now:
                 role = Role.PLAIN if row < self.now else Role.PENDING
             scores.append(self._cell(role, "z", row))
-        self.boxes.append(Box([Cell(self.example.classes[row], tint=row) for row in self.rows], 0, weights + 1))
+        self.boxes.append(Box([Cell(self._class(row), tint=row) for row in self.rows], 0, weights + 1))
         self._join(weights, weights + 1, self.moment in ("score", "after"))
         self._box(self._primed("z"), scores)
         self._next("exp", [self._cell(self._role("chance"), "power", row) for row in self.rows])
