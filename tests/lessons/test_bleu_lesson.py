@@ -172,3 +172,33 @@ async def test_lifting_the_clipping_and_browsing_a_corpus_by_keys():
 
 def test_without_a_terminal_a_corpus_ends_on_its_signature():
     assert "eff:no|tok:13a" in command("bleu", "--example", "corpus", "--step", -1).stdout
+
+
+def test_stems_let_bleu_match_an_inflected_word():
+    options = {"order": 2, "stem": True}
+    assert score("The cats walked", "the cat walks", order=2).result()["bleu"] == 0
+    found = score("The cats walked", "the cat walks", **options).result()
+    assert (found["bleu"], found["signature"].endswith("stem:porter")) == (100, True)
+    assert (
+        finished_run("bleu", test=["The cats walked"], reference=["the cat walks"], **options).result()["bleu"] == 100
+    )
+
+
+def test_meteor_links_synonyms_last_and_through_their_stems():
+    options = {"metric": "meteor", "synonyms": "Film = movie, picture=movie; kid=child"}
+    run = score("films film pictures", "film movies movie", **options)
+    assert [render(run.step(index).narration).endswith("third pass.") for index in (1, 2, 3)] == [False, True, True]
+    assert run.result()["alignment"][1] == [1, 0]
+    pooled = finished_run("bleu", test=["films film pictures"], reference=["film movies movie"], **options)
+    assert pooled.result()["meteor"] == run.result()["meteor"]
+    with pytest.raises(InputError, match="“movie” is not a group"):
+        score("a", "a", synonyms="movie film")
+
+
+def test_only_leaves_out_the_other_metrics():
+    every = finished_run("bleu", test=SYSTEM, reference=REFERENCE).result()
+    for metric, kept in {"bleu": set(), "chrf": {"chrf"}, "rouge-n": {"rouge_1", "rouge_2"}}.items():
+        run = finished_run("bleu", test=SYSTEM, reference=REFERENCE, metric=metric, only=True)
+        left_out = {"chrf", "rouge_1", "rouge_2", "rouge_l", "meteor"} - kept
+        assert run.result() == {name: value for name, value in every.items() if name not in left_out}
+        assert len(run.report().scores) == 1 + bool(kept)

@@ -1,14 +1,14 @@
 """METEOR (Lavie and Agarwal 2007): align words one to one, then weigh recall, precision and word order.
 
-Words match exactly, and then by their Porter stems. The alignment with fewest chunks is too hard to find in general,
-so the longest runs are taken first. Left out: synonyms and paraphrases.
+Words match exactly, then by their Porter stems, and then as synonyms, if any are given. The alignment with fewest
+chunks is too hard to find in general, so the longest runs are taken first. Left out: a thesaurus, and paraphrases.
 """
 
 from __future__ import annotations
 
 import heapq
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, groupby
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from tui_nlp.engines.words.porter import stems
 
 BETA, GAMMA = 3.0, 0.5  # recall weighs 9 times precision, and bad order costs at most half the score
 MOST_PLACES = 32
+Synonyms = Sequence[Sequence[str]]  # groups of words that mean the same
 
 
 class Meteor(NamedTuple):
@@ -28,15 +29,26 @@ class Meteor(NamedTuple):
     penalty: np.ndarray
 
 
-def align(candidate: Sequence[str], reference: Sequence[str]) -> dict[int, int]:
+def spellings(words: Iterable[str], synonyms: Synonyms = ()) -> list[dict[str, str]]:
+    """What each word is taken for in the passes after the first: its stem, and then its group of synonyms."""
+    distinct, group_of = list(set(words)), dict[str, str]()
+    for group in map(stems, synonyms):  # groups that share a word become one
+        joined = {group_of.get(stem, stem) for stem in group}
+        group_of |= dict.fromkeys([*joined, *(stem for stem, name in group_of.items() if name in joined)], min(joined))
+    by_stem = dict(zip(distinct, stems(distinct), strict=True))
+    return [by_stem, {word: group_of.get(stem, stem) for word, stem in by_stem.items()}] if synonyms else [by_stem]
+
+
+def align(candidate: Sequence[str], reference: Sequence[str], synonyms: Synonyms = ()) -> dict[int, int]:
     """The reference position of each matched candidate word, in the order the links were made."""
-    return _align(candidate, reference, stems(candidate), stems(reference))
+    return _align(candidate, reference, spellings([*candidate, *reference], synonyms))
 
 
-def _align(
-    candidate: Sequence[str], reference: Sequence[str], ours: Sequence[str], theirs: Sequence[str]
-) -> dict[int, int]:
-    return link_runs(ours, theirs, link_runs(candidate, reference, {}))
+def _align(candidate: Sequence[str], reference: Sequence[str], passes: Sequence[dict[str, str]]) -> dict[int, int]:
+    links = link_runs(candidate, reference, {})
+    for spelling in passes:
+        links = link_runs([spelling[word] for word in candidate], [spelling[word] for word in reference], links)
+    return links
 
 
 def link_runs(candidate: Sequence[str], reference: Sequence[str], earlier: dict[int, int]) -> dict[int, int]:
@@ -95,14 +107,15 @@ def chunk_starts(links: dict[int, int]) -> list[int]:
     return starts
 
 
-def statistics(candidates: Sequence[Sequence[str]], references: Sequence[Sequence[Sequence[str]]]) -> np.ndarray:
+def statistics(
+    candidates: Sequence[Sequence[str]], references: Sequence[Sequence[Sequence[str]]], synonyms: Synonyms = ()
+) -> np.ndarray:
     """[reference, line, 4]: the matches, the candidate's length, the reference's, and the chunks."""
-    words = list(set(chain(*candidates, *chain(*references))))
-    stem = dict(zip(words, stems(words), strict=True)).__getitem__
+    passes = spellings(chain(*candidates, *chain(*references)), synonyms)
     rows = np.zeros((len(references), len(candidates), 4), int)
     for number, side in enumerate(references):
         for line, (candidate, reference) in enumerate(zip(candidates, side, strict=True)):
-            links = _align(candidate, reference, [*map(stem, candidate)], [*map(stem, reference)])
+            links = _align(candidate, reference, passes)
             rows[number, line] = len(links), len(candidate), len(reference), len(chunk_starts(links))
     return rows
 

@@ -162,8 +162,13 @@ def fill_masks(model: Bert, text: str, second: str | None = None, most: int = 10
     return [[(pieces.tokens[token], chance(model, found, token)) for token in found.best] for found in guesses]
 
 
+def pool(model: Bert, first: Tensor) -> Tensor:
+    """One more layer over the vector of [CLS]."""
+    return tanh(linear(model.weights, "pooler", first))
+
+
 def next_sentence_scores(model: Bert, stream: Tensor) -> Tensor:
     """From the vector of [CLS], a score for "the second sentence follows the first" and one for "it does not"."""
-    pooled = tanh(linear(model.weights, "pooler", stream[..., 0, :]))
+    pooled = pool(model, stream[..., 0, :])
     scores = linear(model.weights, "next", pooled)  # (…, 2)
     return scores

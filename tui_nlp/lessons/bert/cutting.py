@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from tui_nlp.engines.words import wordpiece
 from tui_nlp.engines.words.bert_tokens import BertTokenizer
-from tui_nlp.engines.words.wordpiece import CONTINUES, as_bert_reads
+from tui_nlp.engines.words.wordpiece import CONTINUES, WordPiece, as_bert_reads
 from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.bert.texts import SCREEN, chip, named, token_line
 from tui_nlp.lessons.bpe.chips import MORE, short
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.step import Anchor, Step
-from tui_nlp.steps.views import Cell, Column, Lazy, Note, Ref, Role, Row, Table, TokenLine, Tokens
+from tui_nlp.steps.views import Bar, Bars, Cell, Column, Lazy, Note, Ref, Role, Row, Table, TokenLine, Tokens
 
 MOST_CUTS = 8  # words whose cutting is replayed
 MOST_TRIES, TRY_ROOM = 7, 14  # rows, of which the middle ones are left out if there are more; and cells
@@ -34,9 +34,9 @@ class Cutting:
         return [self.pieces.tokens[number] for number in ids]
 
     def words_step(self, vocabulary: Tokens | None = None) -> Step:
-        """Without a `vocabulary` small enough to show whole, it shows the part that bears on the words to cut."""
+        """Without a `vocabulary` small enough to show whole, it shows what kinds of token there are."""
         typed = Note(say("title.typed"), [Cell(short(text, 400)) for text in self.sentences], SCREEN)
-        picture = Column(self._words(()), typed, vocabulary or self.near_tokens())
+        picture = Column(self._words(()), typed, vocabulary or self._makeup())
         case = "cut" if self.missing else "whole"
         values = {"words": sum(map(len, self.words)), "missing": self.missing, "size": len(self.pieces.tokens)}
         narration = say(f"tell.words.{case}", how=say(f"tell.{'un' * self.tokenizer.lower_case}cased"), **values)
@@ -59,17 +59,38 @@ class Cutting:
             focus = segment if at is not None else focus
         return Tokens(say("title.words"), lines, focus, wrap=True, width=SCREEN, most_width=136)
 
-    def near_tokens(self) -> Tokens:
+    def near_tokens(self, words: Sequence[str] = ()) -> Tokens:
         """For each word that must be cut, the tokens of the vocabulary that spell some part of it."""
-        words = self.cut_words or list(dict.fromkeys(self.words[0]))
+        words = words or self.cut_words or list(dict.fromkeys(self.words[0]))
 
         def line(row: int) -> TokenLine:
             word = words[row][: self.pieces.longest_word]
             spans = ((start, end) for start in range(len(word)) for end in range(start + 1, len(word) + 1))
             found = dict.fromkeys(_spelled(word, *span) for span in spans)
-            return TokenLine(Cell(named(word)), [chip(token) for token in found if token in self.pieces.ids])
+            return TokenLine(
+                Cell(named(word) * (len(words) > 1)), [chip(token) for token in found if token in self.pieces.ids]
+            )
 
         return Tokens(say("title.near"), Lazy(min(len(words), MOST_CUTS), line), wrap=True, width=SCREEN)
+
+    def _makeup(self) -> Bars:
+        bars = []
+        for kind, tokens in _by_kind(self.pieces).items():
+            samples = (
+                " ".join(tokens[len(tokens) * part // 40] for part in range(1, 40, 10))
+                if len(tokens) > 4
+                else " ".join(tokens)
+            )
+            cells = [
+                Cell(say(f"kind.{kind}")),
+                Cell(short(samples, 26), Role.MUTED),
+                Cell(len(tokens), ref=("kind", kind)),
+            ]
+            bars.append(Bar(cells, len(tokens)))
+        return Bars(say("title.vocabulary"), bars, maximum=len(self.pieces.tokens), note_width=0)
+
+    def kind_fact(self, ref: Ref) -> Fact:
+        return Fact(ref, say(f"kind.{ref[1]}"), len(_by_kind(self.pieces)[str(ref[1])]), note=say("why.kind"))
 
     def cut_step(self, number: int) -> Step:
         word, known = self.cut_words[number], self.pieces
@@ -79,11 +100,12 @@ class Cutting:
         rows = [[column[row] if row < len(column) else Cell() for column in columns] for row in range(MOST_TRIES)]
         headings = [Cell(say("column.piece", number=at + 1)) for at in range(len(columns))]
         tries = Table(say("title.tries"), headings, (), rows, align="l", least_rows=MOST_TRIES)
+        near = self.near_tokens([word])._replace(width=36, most_width=70)
         case = "too_long" if too_long else "unknown" if pieces == [known.unknown] else "pieces"
         values = {"first": named(pieces[0]), "count": len(pieces), "limit": known.longest_word}
         narration = say(f"tell.cut.{case}", word=short(word, 20), **values)
         anchor = Anchor(wordpiece.cut, "matches", partial(wordpiece.cut, known, word))
-        return Step(Column(self._words(self.cut_words[: number + 1]), tries), narration, anchor=anchor)
+        return Step(Column(self._words(self.cut_words[: number + 1]), Row(tries, near)), narration, anchor=anchor)
 
     def _tries(self, word: str, start: int, end: int) -> list[Cell]:
         """Ever shorter beginnings of what is left, down to the first that is a token."""
@@ -112,6 +134,15 @@ class Cutting:
     def id_fact(self, ref: Ref, number: int) -> Fact:
         note = say("why.id", size=len(self.pieces.tokens))
         return Fact(ref, f"id({named(self.pieces.tokens[number])})", int(number), note=note)
+
+
+@lru_cache(maxsize=4)
+def _by_kind(pieces: WordPiece) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {"opening": [], "continuing": [], "single": [], "special": []}
+    for token in pieces.tokens:
+        kind = "single" if len(token) == 1 else "special" if token[:1] == "[" else "opening"
+        found["continuing" if token.startswith(CONTINUES) else kind].append(token)
+    return found
 
 
 def _spelled(word: str, start: int, end: int) -> str:

@@ -22,7 +22,7 @@ from tui_nlp.steps.formula import Fact, apply
 from tui_nlp.steps.kinds import Number, Origin
 from tui_nlp.steps.run import Cost
 from tui_nlp.steps.step import Anchor, Step
-from tui_nlp.steps.views import Bar, Bars, Cell, Column, Ref, Role, TokenLine, Tokens
+from tui_nlp.steps.views import Bar, Bars, Cell, Column, Curve, Extra, Ref, Role, Series, TokenLine, Tokens
 
 if TYPE_CHECKING:
     from tui_nlp.lessons.bert.lesson import Input
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 SPECIALS = (PAD, UNKNOWN, CLS, SEP, MASK)
 CHANGE, SCORE = "score", Number(-100, 100)
 MOST_TOKENS, MOST_CANDIDATES = 512, 12
+HIGHEST_LOSS = 4  # on the plot
 
 
 class HandRun(Explained):
@@ -70,7 +71,7 @@ class HandRun(Explained):
             return self.cutting.cut_step(index - 1)
         if index == self.packed:
             return self.cutting.pack_step(self.cutting.ids.tolist())
-        picture = Column(self.bars(), token_line(self.tokens, self.tokens.index(MASK), say("title.shown")))
+        picture = Column(self.bars(), token_line(self.tokens, self.tokens.index(MASK)), Extra(self._slope()))
         knobs = [knob for at in range(len(self.scores)) if (knob := self.explain(("score", at)).knob)]
         values = {"token": named(self.candidates[0]), "p": self.chances[0], "count": len(self.scores)}
         if index == self.packed + 1:
@@ -95,6 +96,13 @@ class HandRun(Explained):
         columns = ("", say("column.score"), "exp(z)", "P")
         title = say("title.candidates", token=named(self.candidates[0]))
         return Bars(title, [bar(at) for at in range(len(self.scores))], columns, 1, note_width=0)
+
+    def _slope(self) -> Curve:
+        chances = np.geomspace(np.exp(-HIGHEST_LOSS), 1, 60)
+        line = Series("", chances.tolist(), (-np.log(chances)).tolist(), Role.READ)
+        return Curve(
+            say("title.slope"), [line], (0, 1), (0, HIGHEST_LOSS), "P", [float(self.chances[0])], last_values=False
+        )
 
     def _loss(self) -> float:
         return cross_entropy(self.scores, np.array(0)).item()

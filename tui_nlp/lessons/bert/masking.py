@@ -18,7 +18,7 @@ from tui_nlp.lessons.bert.guesses import Guesses
 from tui_nlp.lessons.bert.texts import SCREEN, check_changes, chip, is_chinese, model_for, named, place_of, with_masks
 from tui_nlp.lessons.live.given import Explained
 from tui_nlp.steps.forks import Decision, Fork, Option
-from tui_nlp.steps.formula import Fact, Term, apply
+from tui_nlp.steps.formula import Fact, Term, apply, evaluate
 from tui_nlp.steps.run import Cost
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Picture, Ref, Role, TokenLine, Tokens
@@ -112,15 +112,15 @@ class MaskingRun(Explained):
     def _line(self, title: Any, cells: Sequence[Cell], under: Sequence[Cell], focus: int) -> Tokens:
         return Tokens(title, [TokenLine(Cell(), cells, focus, under)], wrap=True, width=SCREEN, most_width=136)
 
-    def lots(self, drawn: bool = True, marked: bool = True) -> Tokens:
+    def lots(self, drawn: bool = True) -> Tokens:
         def lot(place: int) -> Cell:
             if not (drawn and self.words[place]):
                 return Cell("    ")
-            role = Role.CHOSEN if marked and self.due[place] else Role.MUTED
-            return Cell(f"{self.draws.lots[place]:.2f}", role, ("lot", place))
+            role = Role.CHOSEN if self.due[place] else Role.MUTED
+            return Cell(f"{self.draws.lots[place]:.5f}"[1:5], role, ("lot", place))
 
         def cell(place: int) -> Cell:
-            chosen = drawn and marked and self.due[place]
+            chosen = drawn and self.due[place]
             return chip(self.vocabulary[self.ids[place]], Role.READ if chosen else Role.PLAIN)
 
         return self._line(
@@ -138,8 +138,16 @@ class MaskingRun(Explained):
             bars.append(Bar([Cell(say(f"fate.{name}"), role), span], high - low, role, note))
         return Bars(say("title.fates"), bars, maximum=1, note_width=8)
 
+    def overall(self) -> Bars:
+        def bar(fate: Fate) -> Bar:
+            term = self.term("overall", int(fate))
+            cells = [Cell(say(f"fate.{fate.name.lower()}")), Cell(f"{term.value:.1%}", ref=term.ref)]
+            return Bar(cells, float(term.value), Role.READ if fate else Role.PLAIN)  # type: ignore[arg-type]
+
+        return Bars(say("title.overall"), [*map(bar, Fate)], maximum=1, note_width=0)
+
     def _choosing(self, lots: bool) -> Step:
-        picture = Column(self.lots(lots), self.shares())
+        picture = Column(self.lots(lots), self.overall())
         if not lots:
             narration = say("tell.masking.start", count=int(self.words.sum()))
             return Step(picture, narration, anchor=self._anchor(fates_of, "ranks"))
@@ -182,7 +190,7 @@ class MaskingRun(Explained):
     def losses(self, known: int) -> Bars:
         def bar(row: int) -> Bar:
             place, loss = self.places[row], self.loss(row).term()
-            cells = [Cell(self.token(place)), Cell(say(f"fate.{self.fate(place)}"), Role.MUTED)]
+            cells = [Cell(self.token(place)), Cell(say(f"brief.{self.fate(place)}"), Role.MUTED)]
             if row >= known:
                 return Bar([*cells, Cell("", Role.PENDING), Cell("", Role.PENDING)], 0)
             chance = self.guesses.cell(row, int(self.ids[place]))
@@ -192,7 +200,7 @@ class MaskingRun(Explained):
         return Bars(say("title.losses"), Lazy(len(self.places), bar), columns, blind, known - 1, note_width=0)
 
     def _mean(self) -> Step:
-        picture: Picture = Column(self.losses(len(self.places)), self.text(len(self.places)))
+        picture: Picture = Column(self.losses(len(self.places)), self.text(len(self.places)), Extra(self.overall()))
         values = {"count": len(self.places), "tokens": int(self.words.sum()), "blind": np.log(len(self.vocabulary))}
         return Step(picture, say("tell.masking.end", **values), self.explain(("mean",)), self._loss_anchor(0))
 
@@ -213,6 +221,11 @@ class MaskingRun(Explained):
         count, share = int(self.words.sum()), self.recipe.chosen
         expression = Term(share, say("name.share")) * Term(count, say("name.tokens"))
         return Fact(ref, say("name.to_choose"), share * count, expression, note=say("why.count"))
+
+    def why_overall(self, ref: Ref, fate: int) -> Fact:
+        chosen, masked = Term(self.recipe.chosen, say("name.share")), Term(self.recipe.masked, say("name.mask_share"))
+        formula = (Term(1) - chosen, chosen * masked, chosen * (Term(1) - masked) / 2)[min(fate, Fate.SWAPPED)]
+        return Fact(ref, say(f"brief.{Fate(fate).name.lower()}"), evaluate(formula), formula)
 
     def why_mean(self, ref: Ref) -> Fact:
         terms = [self.loss(row).term() for row in range(len(self.places))]

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,12 +15,14 @@ from tui_nlp.engines.neural import bert
 from tui_nlp.engines.neural.bert_pretraining import FOLLOWS, Pretraining, Recipe
 from tui_nlp.engines.words.bert_tokens import MASK
 from tui_nlp.engines.words.sentences import split_sentences
+from tui_nlp.engines.words.wordpiece import CONTINUES
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
 from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.bert.guesses import Guesses
-from tui_nlp.lessons.bert.texts import SCREEN, chip, is_chinese, token_line, with_masks
+from tui_nlp.lessons.bert.texts import SCREEN, chip, is_chinese, with_masks
+from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.live.run import LiveRun, round_above
 from tui_nlp.lessons.live.trainer import trainer_for
 from tui_nlp.lessons.pretrained.choosing import Chosen
@@ -46,7 +49,7 @@ def passages_in(data: Data) -> list[list[str]]:
     found = [[part for line in lines for part in split_sentences(line) if part.strip()] for lines in paragraphs]
     if all(len(passage) < 2 for passage in found):  # a blank line after every sentence
         found = [[sentence for passage in found for sentence in passage]]
-    return [list(pair) for passage in found for pair in zip(passage, passage[1:], strict=False)]
+    return [list(pair) for passage in found for pair in pairwise(passage)]
 
 
 @lru_cache(maxsize=4)
@@ -104,11 +107,11 @@ class PretrainingRun(LiveRun):
         return (0, 1) if name.endswith("accuracy") else (0, round_above(math.log(len(self.vocabulary))))
 
     def picture(self, index: int) -> Picture:
-        accuracy = self.curve(index, SCORES[2:], say("title.accuracy"), 8)
-        bars = self.guesses(index).bars(0, say("title.guess", place=self.place), count=6)
-        asked = token_line([self.vocabulary[number] for number in self.ids], self.place)
-        loss = self.curve(index, SCORES[:2], say("title.loss"), 8)
-        return Column(Row(accuracy, bars, Extra(loss)), asked._replace(title=say("title.asked")), self._exercise(index))
+        accuracy = self.curve(index, SCORES[2:], say("title.accuracy"), 9)._replace(last_values=False)
+        near = [self.vocabulary[number] for number in self.ids[max(self.place - 3, 1) : -1][:7]]
+        asked = short(("" if is_chinese(*near) else " ").join(near).replace(f" {CONTINUES}", ""), 34)
+        bars, loss = self.guesses(index).bars(0, asked, count=8), self.curve(index, SCORES[:2], say("title.loss"), 9)
+        return Column(Row(accuracy, bars), self._exercise(index), Extra(loss))
 
     def _exercise(self, index: int) -> Tokens:
         """A pair from the last update of this step, as the model was shown it, with the answers beneath."""

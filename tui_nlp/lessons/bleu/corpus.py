@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from tui_nlp.lessons.bleu import say
 from tui_nlp.lessons.bleu.facts import BleuFacts, Facts, harmonic, quantity
 from tui_nlp.lessons.bleu.files import parallel_lines
 from tui_nlp.lessons.bleu.pair import MOST_TOKENS, Pair, Settings, check_length
-from tui_nlp.lessons.bleu.run import WALKS, Scores
+from tui_nlp.lessons.bleu.run import WALKS, Scores, reported_name
 from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.run import Item, Report
 from tui_nlp.steps.step import Link
@@ -25,17 +26,38 @@ from tui_nlp.steps.views import Cell, Lazy, Note, Ref
 MOST_CELLS, MOST_TERMS = 2 * 10**9, 200
 
 
-class Counted(NamedTuple):
-    sides: list[list[str]]
-    settings: Settings
-    rows: np.ndarray  # BLEU's statistics, by line
-    characters: np.ndarray  # chrF's
-    scores: dict[str, np.ndarray]  # each line's own, by metric
-    rouge_n: list[np.ndarray]
+class Counted:
+    """The lines of the files, with BLEU's statistics and each line's own score under BLEU and the other `metrics`."""
+
+    def __init__(self, sides: list[list[str]], settings: Settings, metrics: Sequence[str]) -> None:
+        self.sides, self.settings = sides, settings
+        (system, *others), tokenizer = settings.for_bleu(sides)
+        self.rows = bleu.statistics([system], others, tokenizer, settings.order or 4)[0]
+        self.scores = {"bleu": bleu.bleu(self.rows, settings.smoothing, sentence=True).score}
+        self.rouge_n: list[np.ndarray] = []
+        if "chrf" in metrics:
+            system, *others = map(settings.cased, sides)
+            self.characters = chrf.statistics(system, others)[0]
+            self.scores["chrf"] = chrf.chrf(self.characters).score
+        if set(metrics) & {"rouge-n", "rouge-l", "meteor"}:
+            self._score_words(metrics)
+
+    def _score_words(self, metrics: Sequence[str]) -> None:
+        ours, *theirs = (plain_words(lines, self.settings.tokenizer) for lines in self.sides)
+        if sum(len(a) * len(b) for side in theirs for a, b in zip(ours, side, strict=True)) > MOST_CELLS:
+            raise InputError(say("error.many_cells", limit=MOST_CELLS))
+        if "rouge-n" in metrics:
+            self.rouge_n = [found.f for found in rouge.rouge_n(ours, theirs, self.settings.order or 2)]
+            self.scores["rouge-n"] = self.rouge_n[0]
+        if "rouge-l" in metrics:
+            self.scores["rouge-l"] = rouge.rouge_l(ours, theirs).f
+        if "meteor" in metrics:
+            rows = meteor.statistics(ours, theirs, self.settings.synonyms)
+            self.scores["meteor"] = meteor.meteor(rows).score.max(axis=0)
 
 
 @lru_cache(maxsize=2)
-def counted(test: Data, references: tuple[Data, ...], settings: Settings) -> Counted:
+def counted(test: Data, references: tuple[Data, ...], settings: Settings, metrics: tuple[str, ...]) -> Counted:
     sides = parallel_lines([test], references)
     if settings.tokenizer == "auto":
         settings = settings._replace(tokenizer=choose_tokenizer(sides[1]))
@@ -43,21 +65,7 @@ def counted(test: Data, references: tuple[Data, ...], settings: Settings) -> Cou
         for number, line in enumerate(lines, 1):
             if len(line) > MOST_TOKENS:
                 check_length(line, settings.tokenizer, say("place.line", file=data.name, line=number))
-    ours, *theirs = (plain_words(lines, settings.tokenizer) for lines in sides)
-    if sum(len(a) * len(b) for side in theirs for a, b in zip(ours, side, strict=True)) > MOST_CELLS:
-        raise InputError(say("error.many_cells", limit=MOST_CELLS))
-    system, *others = map(settings.cased, sides)
-    rows = bleu.statistics([system], others, settings.tokenizer, settings.order or 4)[0]
-    characters = chrf.statistics(system, others)[0]
-    rouge_n = [found.f for found in rouge.rouge_n(ours, theirs, settings.order or 2)]
-    scores = {
-        "bleu": bleu.bleu(rows, settings.smoothing, sentence=True).score,
-        "rouge-n": rouge_n[0],
-        "rouge-l": rouge.rouge_l(ours, theirs).f,
-        "chrf": chrf.chrf(characters).score,
-        "meteor": meteor.meteor(meteor.statistics(ours, theirs)).score.max(axis=0),
-    }
-    return Counted(sides, settings, rows, characters, scores, rouge_n)
+    return Counted(sides, settings, metrics)
 
 
 class Pool(BleuFacts):
@@ -122,7 +130,7 @@ class Corpus(Facts):
     def why_average(self, metric: str) -> Fact:
         values = self.counted.scores[metric]
         terms = self.terms(self.whole.lines, values, metric, "score")
-        name = say("name.average") if metric == "bleu" else WALKS[metric].name.replace("-N", "-1")
+        name = say("name.average") if metric == "bleu" else reported_name(metric)
         formula = apply("+", *terms) / len(terms) if terms else None
         note = say("note.averaged", count=len(self.whole.lines))
         return quantity(name, self._mean(values), formula, rule=say("rule.average"), note=note)
@@ -137,16 +145,20 @@ class Corpus(Facts):
         precision, recall = self.term("characters", "P"), self.term("characters", "R")
         return harmonic("chrF", self._chrf().score, precision, recall, Term(chrf.BETA, "β"), 100)
 
+    def _whole(self, metric: str) -> Fact:
+        """BLEU and chrF pool their counts, and the others average the lines."""
+        if metric == "bleu":
+            return self.whole.fact("score")
+        return self.fact("chrf") if metric == "chrf" else self.fact("average", metric)
+
     def board(self) -> dict[str, Fact]:
-        pooled = {"bleu": self.whole.fact("score"), "chrf": self.fact("chrf")}
-        return pooled | {metric: self.fact("average", metric) for metric in WALKS if metric not in pooled}
+        return {metric: self._whole(metric) for metric in self.counted.scores}
 
     def result(self) -> dict[str, Any]:
+        others = [metric for metric in self.counted.scores if metric not in ("bleu", "rouge-n")]
         return self.whole.bleu_result() | {
-            "chrf": self.value("chrf"),
+            **{metric.replace("-", "_"): self._whole(metric).value for metric in others},
             **{f"rouge_{n}": self._mean(values) for n, values in enumerate(self.counted.rouge_n, 1)},
-            "rouge_l": self.value("average", "rouge-l"),
-            "meteor": self.value("average", "meteor"),
             "mean_sentence_bleu": self.value("average", "bleu"),
             "sentences": len(self.whole.lines),
             "signature": self.signature,
@@ -155,10 +167,11 @@ class Corpus(Facts):
     def link(self, line: int) -> Link:
         return Link(say("link.line", line=line + 1), {"sentence": line + 1})
 
-    def _item(self, line: int) -> Item:
+    def item(self, line: int) -> Item:
         walk, score = WALKS[self.metric], self.counted.scores[self.metric].item(line)
-        errors = 1 - score / walk.scale + (100 - self.counted.scores["chrf"].item(line)) / 1e6  # chrF breaks ties
-        summary = f"{walk.name.replace('-N', '-1')} {score:.{1 if walk.scale == 100 else 3}f}"
+        tie_break = self.counted.scores.get("chrf", self.counted.scores["bleu"]).item(line)
+        errors = 1 - score / walk.scale + (100 - tie_break) / 1e6
+        summary = f"{reported_name(self.metric)} {score:.{1 if walk.scale == 100 else 3}f}"
         text = f"{self.counted.sides[0][line]} ‖ {self.counted.sides[1][line]}"
         return Item(line + 1, text, errors, summary, partial(self.link, line))
 
@@ -166,4 +179,4 @@ class Corpus(Facts):
         facts: list[Any] = list(self.board().values())
         scores = [(fact.name, Cell(fact.value, ref=fact.ref)) for fact in facts]
         signature = Note(say("title.settings"), [Cell(self.signature)], width=len(self.signature) + 2)
-        return Report(say("title.report"), scores, Lazy(self.size, self._item), signature)
+        return Report(say("title.report"), scores, Lazy(self.size, self.item), signature)

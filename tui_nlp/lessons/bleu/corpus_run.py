@@ -9,7 +9,7 @@ from tui_nlp.engines.evaluation import bleu
 from tui_nlp.language import subscript
 from tui_nlp.lessons.bleu import say
 from tui_nlp.lessons.bleu.corpus import Corpus, Pool
-from tui_nlp.lessons.bleu.run import WALKS
+from tui_nlp.lessons.bleu.run import WALKS, idle_under
 from tui_nlp.lessons.bleu.walks.walk import figures, score_sheet
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact
@@ -20,11 +20,27 @@ from tui_nlp.steps.views import Bars, Cell, Column, Extra, Lazy, Note, Ref, Role
 ONE_BY_ONE = 8  # lines; after these, each step doubles the pool
 
 
+def line_texts(corpus: Corpus, line: int) -> Note:
+    texts = [corpus.counted.sides[side][line - 1][:300] for side in (0, 1)]
+    cells = [Cell(say("corpus.text", side=say(f"side.{side}"), text=text)) for side, text in enumerate(texts)]
+    return Note("", cells, width=130, height=2)
+
+
+def line_decision(corpus: Corpus, index: int, line: int) -> Decision:
+    kept = int(corpus.kept[line - 1])
+    options = [
+        Option(say(f"choice.weight_{w}"), Fork(index, "weight", (line,), w), chosen=kept == w, best=w == 1)
+        for w in (1, 0)
+    ]
+    return Decision(say("choice.line", line=line), options)
+
+
 class CorpusRun(Run):
     forks_depend_on_history = False
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus, self.heading = corpus, say("heading.corpus", count=corpus.size)
+        self.idle_settings = idle_under("bleu", corpus.metric)
         stops = [*range(1, ONE_BY_ONE), *(ONE_BY_ONE << power for power in range(corpus.size.bit_length()))]
         self.stops = [*(stop for stop in stops if stop < corpus.size), corpus.size]
 
@@ -44,11 +60,8 @@ class CorpusRun(Run):
             if line >= stop:
                 return [Cell("", Role.PENDING)] * (order + 1)
             role = Role.READ if active and line == stop - 1 else Role.PLAIN
-            role, counts, prefix = (
-                role if self.corpus.kept[line] else Role.WRONG,
-                counted.rows[line],
-                ("line", line + 1, "bleu"),
-            )
+            role = role if self.corpus.kept[line] else Role.WRONG
+            counts, prefix = counted.rows[line], ("line", line + 1, "bleu")
             cells = [
                 Cell(f"{counts[n]}/{counts[order + n]}", role, (*prefix, "precision", n + 1)) for n in range(order)
             ]
@@ -75,34 +88,20 @@ class CorpusRun(Run):
             signature = Note(say("title.settings"), [Cell(corpus.signature)], width=76)
             picture = Column(Row(self._board(Role.PLAIN), self._sheet(pool)), signature)
             return Step(picture, say("corpus.board"), pool.fact("score"), anchor)
-        texts = [
-            Cell(say("corpus.text", side=say(f"side.{side}"), text=corpus.counted.sides[side][stop - 1][:300]))
-            for side in (0, 1)
-        ]
-        note = Note("", texts, width=130, height=2)
         pooling = index < len(self.stops)
-        picture = Column(Row(self._lines(stop, pooling), self._sheet(pool), Extra(self._board(Role.PENDING))), note)
+        picture = Column(
+            Row(self._lines(stop, pooling), self._sheet(pool), Extra(self._board(Role.PENDING))),
+            line_texts(corpus, stop),
+        )
         if not pooling:
             zeros = int((corpus.counted.scores["bleu"][corpus.kept] == 0).sum())
             narration = say("corpus.average", score=pool.value("score"), zeros=zeros, count=len(pool.lines))
             return Step(picture, narration, corpus.fact("average", "bleu"), anchor)
-        first, own, kept = (
-            self.stops[index - 1] + 1 if index else 1,
-            corpus.counted.scores["bleu"].item(stop - 1),
-            corpus.kept[stop - 1],
-        )
+        first = self.stops[index - 1] + 1 if index else 1
+        own, kept = corpus.counted.scores["bleu"].item(stop - 1), corpus.kept[stop - 1]
         key = "many" if first < stop else "dropped" if not kept else "first" if not index else "line" if own else "zero"
-        options = [
-            Option(
-                say(f"choice.weight_{weight}"),
-                Fork(index, "weight", (stop,), weight),
-                chosen=bool(kept == weight),
-                best=weight == 1,
-            )
-            for weight in (1, 0)
-        ]
         narration = say(f"corpus.{key}", first=first, line=stop, own=own, score=pool.value("score"))
-        decision = Decision(say("choice.line", line=stop), options)
+        decision = line_decision(corpus, index, stop)
         return Step(picture, narration, pool.fact("score"), anchor, decision, link=corpus.link(stop - 1))
 
     def explain(self, ref: Ref) -> Fact:

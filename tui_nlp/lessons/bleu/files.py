@@ -1,4 +1,4 @@
-"""Settings that hold several sentences or files, and reading files that run parallel, line for line."""
+"""Settings that hold several sentences, files or synonyms, and reading files that run parallel, line for line."""
 
 from __future__ import annotations
 
@@ -11,9 +11,10 @@ from typing import Any
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.lessons.bleu import say
-from tui_nlp.steps.kinds import File, Kind, Line, Origin
+from tui_nlp.steps.kinds import File, Kind, Line, Origin, Words
 
 MOST_REFERENCES, MOST_LINES, MOST_CHARACTERS = 16, 200_000, 20_000_000
+MOST_SYNONYMS = 2_000  # groups
 DIVIDER = "\n---\n"  # between files, in the edit form
 HEADING = re.compile(
     r"(?i)(ref(erence)?|hyp(othesis)?|candidate|system|output|prediction|translation|target|(参考)?译文)s?[ _]?\d?"
@@ -31,6 +32,32 @@ class Sentences(Kind):
 
     def show(self, value: Sequence[str]) -> str:
         return "\n".join(value)
+
+
+class Synonyms(Kind):
+    """Groups of words that mean the same, typed as `film=movie kid=child=youngster`."""
+
+    metavar = "WORD=WORD…"
+
+    def read(self, raw: object, origin: Origin) -> tuple[tuple[str, ...], ...]:
+        items = raw if isinstance(raw, list | tuple) else [raw]
+        text = " ".join(
+            "=".join(Words().read(item, origin)) if isinstance(item, list) else Line().read(item, origin)
+            for item in items
+        )
+        joined = "=".join(part.strip() for part in text.lower().replace("＝", "=").split("="))
+        groups = tuple(tuple(group.split("=")) for group in re.findall(r"[^\s,;，；、]+", joined))
+        if odd := next((group for group in groups if len(group) < 2 or not all(group)), None):
+            raise InputError(say("error.synonyms", found="=".join(odd)[:30]))
+        if len(groups) > MOST_SYNONYMS:
+            raise InputError(say("error.many_synonyms", limit=MOST_SYNONYMS))
+        return groups
+
+    def write(self, value: Any, folder: Path) -> object:
+        return self.show(value)
+
+    def show(self, value: Any) -> str:
+        return " ".join("=".join(group) for group in value)
 
 
 class Files(File):

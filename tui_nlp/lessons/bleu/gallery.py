@@ -9,7 +9,7 @@ from tui_nlp.engines.evaluation.tokenizers import tokenize
 from tui_nlp.errors import InputError
 from tui_nlp.lessons.bleu import say
 from tui_nlp.lessons.bleu.pair import Changes, Pair
-from tui_nlp.lessons.bleu.run import WALKS, Scores
+from tui_nlp.lessons.bleu.run import WALKS, Scores, idle_under, reported_name
 from tui_nlp.steps.forks import Knob
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.run import Cost, Run
@@ -50,7 +50,7 @@ class GalleryRun(Run):
     def __init__(self, pair: Pair, changes: Changes) -> None:
         if max(map(len, pair.lines)) > LONGEST:
             raise InputError(say("error.gallery", limit=LONGEST))
-        self.heading = say("heading.gallery")
+        self.heading, self.idle_settings = say("heading.gallery"), {"metric", *idle_under("bleu")}
         self.tricks = list(tricks(pair.lines[0], pair.lines[1], pair.settings.tokenizer))
         self.scores = [
             Scores(pair._replace(lines=(text, *pair.lines[1:])), ("trick", number), "meteor", changes)
@@ -72,7 +72,7 @@ class GalleryRun(Run):
             )
 
         rows = [[cell(row, metric) for metric in WALKS] for row in range(len(self))]
-        columns = [Cell(walk.name.replace("-N", "-1")) for walk in WALKS.values()]
+        columns = [Cell(reported_name(metric)) for metric in WALKS]
         labels = [Cell(say(f"trick.{name}.name")) for name, _, _ in self.tricks]
         return Table(
             say("title.gallery"), columns, labels, rows, (index, 0), width=7, least_rows=7, heat=(0, 100), spaced=True

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tui_nlp.engines.evaluation import bleu
+from tui_nlp.engines.evaluation.meteor import spellings
 from tui_nlp.engines.evaluation.tokenizers import plain_words, tokenize
 from tui_nlp.errors import InputError
 from tui_nlp.language import Text
@@ -22,12 +23,24 @@ class Settings(NamedTuple):
     lowercase: bool = False
     order: int | None = None  # None leaves each metric its usual one
     smoothing: str = "none"
+    stem: bool = False  # whether BLEU counts stems
+    synonyms: tuple[tuple[str, ...], ...] = ()  # METEOR's
 
     def cased(self, lines: Sequence[str]) -> list[str]:
         return [line.lower() for line in lines] if self.lowercase else list(lines)
 
+    def for_bleu(self, sides: Sequence[Sequence[str]]) -> tuple[list[list[str]], str]:
+        """The lines that BLEU counts, and the tokenizer that cuts them."""
+        if not self.stem:
+            return [self.cased(lines) for lines in sides], self.tokenizer
+        cut = [[tokenize(line.lower(), self.tokenizer) for line in lines] for lines in sides]
+        [stem] = spellings(word for lines in cut for words in lines for word in words)
+        return [[" ".join(stem[word] for word in words) for words in lines] for lines in cut], "none"
+
     def signature(self, references: int, sentence: bool) -> str:
-        return bleu.signature(references, self.tokenizer, self.lowercase, self.order or 4, self.smoothing, sentence)
+        lowercase = self.lowercase or self.stem
+        usual = bleu.signature(references, self.tokenizer, lowercase, self.order or 4, self.smoothing, sentence)
+        return usual + "|stem:porter" * self.stem
 
 
 class Pair(NamedTuple):

@@ -25,6 +25,19 @@ WALKS: dict[str, type[Walk]] = {
     "bleu": BleuWalk, "rouge-n": RougeWalk, "rouge-l": SubsequenceWalk, "chrf": ChrfWalk, "meteor": MeteorWalk,
 }  # fmt: skip
 UNCHANGED = Changes()
+USED_BY = {  # the settings with a key that only some metrics heed
+    "order": ("bleu", "rouge-n"), "smoothing": ("bleu",), "stem": ("bleu",), "synonyms": ("meteor",),
+    "layer": ("bertscore",),
+}  # fmt: skip
+
+
+def idle_under(*metrics: str) -> set[str]:
+    return {name for name, users in USED_BY.items() if set(users).isdisjoint(metrics)}
+
+
+def reported_name(metric: str) -> str:
+    """ROUGE-N is reported as ROUGE-1."""
+    return WALKS[metric].name.replace("-N", "-1")
 
 
 class Scores(Facts):
@@ -62,6 +75,7 @@ class SentenceRun(Run):
         self.scores, self.corpus = Scores(pair, (), metric, changes), corpus
         self.walk = self.scores[metric]
         self.heading: Text = say("heading.line", metric=self.walk.name, line=pair.number) if corpus else self.walk.name
+        self.idle_settings = idle_under(metric)
 
     def __len__(self) -> int:
         return len(self.walk.moments)
@@ -74,8 +88,7 @@ class SentenceRun(Run):
         role = Role.PLAIN if index == len(self) - 1 else Role.PENDING
         bars = []
         for metric, kind in WALKS.items():
-            name = kind.name.replace("-N", "-1")
-            fact = self.scores[metric].fact("score") if role is Role.PLAIN else quantity(name, 0)
+            fact = self.scores[metric].fact("score") if role is Role.PLAIN else quantity(reported_name(metric), 0)
             bars.append(figures(fact, role, kind.scale))
         return score_sheet(say("title.board"), bars, exact_width=0)
 

@@ -16,6 +16,8 @@ from tui_nlp.lessons.bert.hand import HandRun
 from tui_nlp.lessons.bert.masking import BEFORE, FATES, MaskingRun
 from tui_nlp.lessons.bert.practice import say
 from tui_nlp.lessons.bert.practice.generate import generate
+from tui_nlp.lessons.bert.probing.base import ExplainedRun
+from tui_nlp.lessons.bert.probing.questions import questions as probing_questions
 from tui_nlp.lessons.bert.reading.embedding import TABLES
 from tui_nlp.lessons.bert.reading.run import ReadingRun
 from tui_nlp.lessons.bert.texts import SCREEN, token_line
@@ -38,6 +40,8 @@ def questions(work: Work) -> Iterator[Question]:
         yield from _numbers(run)
     elif isinstance(run, MaskingRun):
         yield from _recipe(run)
+    elif isinstance(run, ExplainedRun) and (probed := list(probing_questions(run))):
+        yield from probed
     else:
         raise InputError(say("nothing"))
 
@@ -153,6 +157,12 @@ HOMEWORK = Homework(
         "loss": "whole",
         "embedding": "whole",
         "fates": "list",
+        "means": "lines",
+        "vectors": "lines",
+        "cosines": "table",
+        "path": "whole",
+        "sentence_uuas": "whole",
+        "selectivity": "list",
     },
     questions,
     generate,

@@ -7,19 +7,31 @@ from functools import partial
 
 from tui_nlp.engines.neural import bert
 from tui_nlp.engines.neural.bert_pretraining import FOLLOWS
-from tui_nlp.engines.neural.functions import tanh
-from tui_nlp.engines.neural.tensor import constant
-from tui_nlp.engines.neural.transformer import linear
+from tui_nlp.engines.neural.tensor import Array, constant
 from tui_nlp.engines.words.bert_tokens import MASK
 from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.bert.cutting import SEGMENTS
-from tui_nlp.lessons.bert.guesses import Guesses, share
+from tui_nlp.lessons.bert.guesses import Guesses
 from tui_nlp.lessons.bert.reading.passes import TOKEN, Pass
 from tui_nlp.lessons.bert.texts import SCREEN, chip, named, token_line
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.step import Anchor, Step
-from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Ref, Role, Row, TokenLine, Tokens
+from tui_nlp.steps.views import (
+    Bar,
+    Bars,
+    Box,
+    Cell,
+    Column,
+    Diagram,
+    Extra,
+    Lazy,
+    Ref,
+    Role,
+    TokenLine,
+    Tokens,
+    Wire,
+)
 
 MOST_ECHOED, MOST_OFFERED = 12, 8  # tokens
 ANSWERS = ("follows", "stranger")
@@ -65,13 +77,13 @@ class Filling:
         final, earlier = guesses.best(last), range(len(self.places), len(guesses.found))
         settled = max((layer + 2 for layer, row in enumerate(earlier) if guesses.best(row) != final), default=1)
         narration = say("tell.lens", token=guesses.name(final), layer=settled, layers=len(earlier) + 1)
-        picture = Column(self.lens_bars(), Extra(token_line(self.tokens, self.lens)))
+        picture = self.lens_bars()
         return Step(picture, narration, guesses.probability(last, final), self._anchor(last))
 
     def mask_step(self, index: int, row: int) -> Step:
         guesses, place = self.guesses, self.places[row]
         best, second = guesses.best(row), guesses.best(row, 1)
-        bars = guesses.bars(row, say("title.guess", place=place))
+        bars = guesses.bars(row, say("title.guess", place=place), count=MOST_OFFERED)
         picture = Column(bars, self._sentence(place), Extra(self.lens_bars()))
         values = {"first": guesses.name(best), "p": guesses.chance(row, best), "size": len(guesses.tokens)}
         case = "filled" if self.tokens[place] != MASK else "several" if len(self.done.masks) > 1 else "one"
@@ -136,31 +148,47 @@ class Pairing:
         lines = [
             TokenLine(Cell(name), half) for name, half in zip(SEGMENTS, (chips[:split], chips[split:]), strict=True)
         ]
-        winner = int(done.next_chances.argmax())
+        pair = Tokens(say("title.next"), lines, wrap=True, width=SCREEN, most_width=136)
+        winner, call = (
+            int(done.next_chances.argmax()),
+            partial(bert.next_sentence_scores, done.model, constant(done.top)),
+        )
+        narration = say(f"tell.next.{ANSWERS[winner]}", p=_percent(float(done.next_chances[winner])))
+        anchor = Anchor(bert.next_sentence_scores, "scores", call)
+        return Step(Column(self._route(winner), pair), narration, self.fact("chance", FOLLOWS), anchor)
 
-        def bar(answer: int) -> Bar:
-            role, chance = Role.ACTIVE if answer == winner else Role.PLAIN, float(done.next_chances[answer])
-            score = Cell(f"{done.next_scores[answer]:.2f}", ref=("next", "score", answer))
-            return Bar(
-                [Cell(say(f"name.{ANSWERS[answer]}"), role), score, share(chance, ("next", "chance", answer))],
-                chance,
-                role,
+    def _route(self, winner: int) -> Diagram:
+        """From the vector of [CLS] to the answer."""
+
+        def vector(kind: str, column: int) -> Box:
+            numbers = [Cell(round(value, 2), ref=("next", kind, 0)) for value in self._vector(kind)[:4].tolist()]
+            return Box(
+                [*numbers, Cell("⋮", Role.MUTED)],
+                0,
+                column,
+                Cell(say(f"route.{kind}"), Role.READ if not column else Role.PLAIN),
             )
 
-        bars = Bars(say("title.next"), [bar(0), bar(1)], ("", say("column.score"), "P"), 1, note_width=0)
-        picture = Column(
-            bars, Tokens(say("title.pair"), lines, wrap=True, width=SCREEN, most_width=136), Row(self._route())
-        )
-        narration = say(f"tell.next.{ANSWERS[winner]}", p=float(done.next_chances[winner]))
-        call = partial(bert.next_sentence_scores, done.model, constant(done.top))
-        return Step(picture, narration, self.fact("chance", FOLLOWS), Anchor(bert.next_sentence_scores, "scores", call))
+        roles = [Role.ACTIVE if answer == winner else Role.PLAIN for answer in range(2)]
+        scores = [
+            Cell(round(score, 2), ref=("next", "score", at)) for at, score in enumerate(self.done.next_scores.tolist())
+        ]
+        chances = [
+            Cell(round(p, 4), roles[at], ("next", "chance", at)) for at, p in enumerate(self.done.next_chances.tolist())
+        ]
+        boxes = [
+            vector("cls", 0),
+            vector("pooled", 1),
+            Box(scores, 0, 2, Cell("z")),
+            Box(chances, 0, 3, Cell("P"), gauge=8),
+        ]
+        boxes.append(Box([Cell(say(f"name.{name}"), role) for name, role in zip(ANSWERS, roles, strict=True)], 0, 4))
+        wires = [Wire(at, at + 1, label=label) for at, label in enumerate(("tanh", "W", "softmax"))]
+        return Diagram("", boxes, wires)
 
-    def _route(self) -> Tokens:
-        """From the vector of [CLS] to the answer."""
-        names = (say("route.cls"), "→", say("route.pooled"), "→", say("route.scores"), "→", "softmax")
-        refs = {0: ("next", "cls", 0), 2: ("next", "pooled", 0)}
-        cells = [Cell(name, Role.MUTED if at % 2 else Role.PLAIN, refs.get(at)) for at, name in enumerate(names)]
-        return Tokens("", [TokenLine(Cell(), cells)], wrap=True, width=SCREEN)
+    def _vector(self, kind: str) -> Array:
+        first = constant(self.done.top[0])
+        return (first if kind == "cls" else bert.pool(self.done.model, first)).data
 
     def explain(self, ref: Ref) -> Fact:
         return self.fact(str(ref[1]), int(ref[2]))
@@ -178,7 +206,8 @@ class Pairing:
             return Fact(ref, say("name.score", answer=name), float(done.next_scores[answer]), dot + bias)
         if kind == "column":
             return Fact(ref, "w", tuple(weights["next"].data[:, answer].tolist()), note=say("why.learned"))
-        if kind == "pooled":
-            vector = tanh(linear(weights, "pooler", constant(done.top[0]))).data
-            return Fact(ref, "c", tuple(vector.tolist()), note=say("why.pooled"))
-        return Fact(ref, "h([CLS])", tuple(done.top[0].tolist()), note=say("why.cls"))
+        return Fact(ref, say(f"route.{kind}"), tuple(self._vector(kind).tolist()), note=say(f"why.{kind}"))
+
+
+def _percent(chance: float) -> str:
+    return f"{chance:.1%}" if chance < 0.999 else f"{min(chance, 0.99999):.3%}"

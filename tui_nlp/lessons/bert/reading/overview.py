@@ -6,36 +6,42 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from tui_nlp.engines.neural.transformer import Config
 from tui_nlp.engines.words.bert_tokens import MASK
+from tui_nlp.language import subscript
 from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.bert.guesses import Guesses, share
 from tui_nlp.lessons.bert.texts import chip, named
 from tui_nlp.steps.run import Cost
 from tui_nlp.steps.views import Bar, Bars, Box, Cell, Diagram, Role, Wire
 
-ROOM, COMPARED = 70, 5  # cells for the tokens; and guesses
+ROOM, COMPARED = 66, 5  # cells for the tokens; and guesses
 
 
-def overview(tokens: Sequence[str], watched: int, config: Config, pair: bool) -> Diagram:
-    """The tokens that fit, round the watched one, go into the stack. A question hangs under each that a head reads."""
+def overview(tokens: Sequence[str], watched: int, layers: int, pair: bool) -> Diagram:
+    """A column for each token that fits. In every layer, the watched one reads from all of them."""
     shown, room = list[int](), ROOM
     for place in sorted(range(len(tokens)), key=lambda place: abs(place - watched)):
-        if (room := room - cell_len(named(tokens[place])) - 2) < 0:
+        if (room := room - cell_len(named(tokens[place])) - 3) < 0:
             break
         shown.append(place)
     shown.sort()
-    lines = (say("stack.embeddings"), say("stack.layers", layers=config.layers, heads=config.heads))
-    boxes = [Box([Cell(line) for line in lines], 1, 0, Cell("BERT"), len(shown))]
-    wires = []
-    for column, place in enumerate(shown):
-        asked = tokens[place] == MASK or (pair and not place)
-        cut_off = (column == 0 and place > 0) or (column == len(shown) - 1 and place < len(tokens) - 1)
-        token = Cell("…", Role.MUTED) if cut_off and place != watched else chip(tokens[place])
-        answer = Cell("?", Role.ACTIVE) if asked else Cell("h", Role.MUTED)
-        boxes += [Box([token], 0, column), Box([answer], 2, column)]
-        wires += [Wire(len(boxes) - 2, 0, Role.READ), Wire(0, len(boxes) - 1, Role.ACTIVE if asked else Role.MUTED)]
-    return Diagram("", boxes, wires)
+    depths = sorted({1, layers})
+    names = [say("stack.tokens"), say("stack.embeddings"), *(say("stack.layer", layer=n) for n in depths)]
+    rows, wires = len(names) + 1, list[Wire]()
+    boxes = [Box([Cell(name, Role.MUTED)], row, 0) for row, name in enumerate([*names, say("stack.head")])]
+    target = rows * (shown.index(watched) + 1)  # the top box of the watched column
+    for column, place in enumerate(shown, 1):
+        asked, top = tokens[place] == MASK or (pair and not place), len(boxes)
+        role = Role.READ if place == watched else Role.MUTED
+        cells = [chip(tokens[place]), Cell("x", Role.MUTED), *(Cell(f"h{subscript(n)}", role) for n in depths)]
+        boxes += [
+            Box([cell], row, column) for row, cell in enumerate([*cells, Cell("?", Role.ACTIVE) if asked else Cell()])
+        ]
+        wires += [Wire(top + row, top + row + 1) for row in range(len(cells) - 1)]
+        wires += [Wire(top + row, target + row + 1, Role.READ, "|-|") for row in range(1, len(cells) - 1)]
+        wires.append(Wire(top + rows - 2, top + rows - 1, Role.ACTIVE if asked else Role.PENDING))
+    title = say("title.part", count=len(shown), total=len(tokens)) if len(shown) < len(tokens) else ""
+    return Diagram(title, boxes, wires, target)
 
 
 def compared(ours: Guesses, our_row: int, theirs: Guesses, their_row: int) -> Cost:

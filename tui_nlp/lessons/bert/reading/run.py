@@ -112,10 +112,12 @@ class ReadingRun(Run):
 
     def _start(self, index: int) -> Step:
         model, done = self.model, self.done
-        picture = overview(self.tokens, self.watched, model.config, bool(self.pairing))
+        picture = overview(self.tokens, self.watched, model.config.layers, bool(self.pairing))
         case = "mask" if done.masks else "pair" if self.pairing else "plain"
         anchor = Anchor(bert.read, "stream", partial(bert.read, done.model, done.ids, done.segments))
-        return Step(picture, say(f"tell.start.{case}", width=model.config.width), anchor=anchor)
+        return Step(
+            picture, say(f"tell.start.{case}", width=model.config.width, layers=model.config.layers), anchor=anchor
+        )
 
     def _pack(self, index: int) -> Step:
         places = sorted(range(len(self.tokens)), key=lambda place: abs(place - self.watched))
@@ -144,6 +146,8 @@ class ReadingRun(Run):
     def explain(self, ref: Ref) -> Fact:
         if ref[0] == "id":
             return self.cutting.id_fact(ref, self.done.ids[int(ref[1])])
+        if ref[0] == "kind":
+            return self.cutting.kind_fact(ref)
         owners: dict[object, Any] = {"embed": self.embedding, "heads": self.heads, "next": self.pairing}
         return (owners.get(ref[0]) or (self.filling and self.filling.guesses)).explain(ref)
 

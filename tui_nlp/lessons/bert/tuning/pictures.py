@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from rich.cells import cell_len
+
 from tui_nlp.language import Text
 from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.bert.guesses import share
@@ -31,13 +33,15 @@ class Pictures:
         """In two columns."""
         examples, half = self.task.labelled, (len(self.task.labelled) + 1) // 2
 
+        room = 35 - min(max(map(cell_len, self.task.classes)), 12)
+
         def pair(at: int) -> list[Cell]:
             if at >= len(examples):
                 return [Cell(), Cell()]
             label = int(self.race.labels[at])
             return [
                 self.label(label, Role.PLAIN if label == examples[at].label else Role.WRONG),
-                Cell(short(examples[at].text, 25)),
+                Cell(short(examples[at].text, room)),
             ]
 
         rows = Lazy(half, lambda row: [*pair(row), *pair(half + row)])
@@ -77,12 +81,12 @@ class Pictures:
         return Curve(title, series, (0, self.race.updates), (0, 1), say("axis.updates"), height=8, last_values=False)
 
     def curve(self, number: int) -> Curve:
-        return self.plot([self.series(name, number, name_of(name), ROLES[name]) for name in self.race.names])
+        return self.plot([self.series(name, number, "", ROLES[name]) for name in self.race.names])
 
     def standing(self, number: int) -> Table:
         parts = ("labelled", "held_out")
         rows = [[self.figure("right", name, number, part) for part in parts] for name in self.race.names]
-        labels = [Cell(name_of(name)) for name in self.race.names]
+        labels = [Cell(name_of(name), ROLES[name]) for name in self.race.names]
         return Table(say("title.right"), [Cell(say(f"column.{part}")) for part in parts], labels, rows, least_rows=4)
 
     def texts(self, number: int) -> Table:

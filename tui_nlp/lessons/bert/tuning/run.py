@@ -12,12 +12,13 @@ import numpy as np
 from tui_nlp.engines.neural.bert import Bert
 from tui_nlp.engines.neural.bert_tuning import Whole, class_scores
 from tui_nlp.engines.neural.tensor import Array
+from tui_nlp.engines.words.bert_tokens import MASK
 from tui_nlp.engines.words.wordpiece import as_bert_reads
 from tui_nlp.errors import InputError
 from tui_nlp.formats.labelled.columns import Hints
 from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.bert.pretraining import UPDATES_FOR_A_FILE
-from tui_nlp.lessons.bert.texts import SCREEN, check_changes, is_chinese, place_of
+from tui_nlp.lessons.bert.texts import SCREEN, check_changes, is_chinese, place_of, with_masks
 from tui_nlp.lessons.bert.tuning import task as tasks
 from tui_nlp.lessons.bert.tuning.pictures import Pictures, name_of
 from tui_nlp.lessons.bert.tuning.race import ROUNDS, TINY, Race, race_for
@@ -83,7 +84,8 @@ class TuningRun(Explained):
             say("heading.tuning", name=chosen.name),
         )
         self.remarks = [*task.remarks, *(chosen.remarks if chosen.wanted_model else ())]
-        self.text, self.sentence, self.pictures = given.text.strip(), given.sentence, Pictures(self.race, self.explain)
+        self.text = "" if MASK in with_masks(given.text) else given.text.strip()  # a blank is for another part
+        self.sentence, self.pictures = given.sentence, Pictures(self.race, self.explain)
 
     def __len__(self) -> int:
         return READING + 2 + (len(self.races) > 1)
@@ -162,7 +164,7 @@ class TuningRun(Explained):
         cells = [Cell(short(word, 20), Role.PLAIN if word in self.taught else Role.AT_RISK) for word in words]
         title = say("title.text") if gold is None else say("title.held_out", label=pictures.label(gold).content)
         line = Tokens(title, [TokenLine(Cell(), cells)], wrap=True, width=SCREEN, most_width=136)
-        bars = pictures.reading("", [(int(row.argmax()), float(row.max())) for row in chances], gold)
+        bars = pictures.reading(say("title.says"), [(int(row.argmax()), float(row.max())) for row in chances], gold)
         says = {
             name: pictures.label(int(chances[self.race.names.index(name)].argmax())).content
             for name in ("scratch", "tuned")

@@ -110,7 +110,7 @@ def _sample(pool: Sequence[Example], count: int, random: Random) -> list[Example
         met[example.label] += 1
         return met[example.label] > 1
 
-    return sorted(sorted(shuffled, key=is_repeat)[:count], key=lambda example: example.line)
+    return sorted(sorted(shuffled, key=is_repeat)[:count], key=lambda example: (example.label, example.line))
 
 
 def halves(text: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 from tui_nlp.errors import InputError
 from tui_nlp.lessons.bleu.practice import say
 from tui_nlp.lessons.bleu.practice.generate import generate
-from tui_nlp.lessons.bleu.run import SentenceRun
+from tui_nlp.lessons.bleu.run import Scores
 from tui_nlp.lessons.bleu.walks.bleu import BleuWalk
 from tui_nlp.lessons.bleu.walks.walk import Moment, Walk
 from tui_nlp.steps.formula import Expression, Term, apply
@@ -24,15 +24,18 @@ OTHERS: dict[str, dict[str, Moment]] = {
     "chrf": {"chrf": ("score",)},
     "meteor": {"chunks": ("chunks",), "meteor": ("score",)},
 }
+BERTSCORE = ("bertscore_precision", "bertscore_recall", "bertscore")
 PARTS: dict[str, Shape] = {"matches": "list", "totals": "list", "precisions": "list"}
 PARTS |= dict.fromkeys(["brevity_penalty", "bleu", *(part for parts in OTHERS.values() for part in parts)], "whole")
+PARTS |= dict.fromkeys(BERTSCORE, "whole")
 SLIPS = ("no-clipping", "references-added", "words-not-ngrams", "arithmetic-mean", "no-penalty", "penalty-inverted")
 
 
-def _sentence(run: Run) -> SentenceRun:
-    if not isinstance(run, SentenceRun):
+def _scores(run: Run) -> Scores:
+    """Only the run of one sentence has them."""
+    if not isinstance(scores := getattr(run, "scores", None), Scores):
         raise InputError(say("not_by_hand"))
-    return run
+    return scores
 
 
 def _bleu(walk: BleuWalk, shown: bool) -> Iterator[Sum]:
@@ -76,15 +79,35 @@ def _others(walk: Walk, parts: Mapping[str, Moment], shown: bool) -> Iterator[Su
             yield Sum((part,), walk.fact(*moment), step if shown else 0, asked=shown)
 
 
+def _bertscore(run: Any) -> Iterator[Sum]:
+    from tui_nlp.lessons.bleu.bertscore.pictures import heat
+
+    matching = run.matching
+    precision, recall = (matching.term("mean", side) for side in (0, 1))
+    asked: dict[Moment, dict[str, Expression]] = {
+        ("mean", 0): {"other-direction": recall},
+        ("mean", 1): {"other-direction": precision},
+        ("score",): {"plain-f": (precision + recall) / 2},
+    }
+    for part, (moment, slips) in zip(BERTSCORE, asked.items(), strict=True):
+        step = run.moments.index(moment)
+
+        def picture(step: int = step) -> Picture:
+            return Column(heat(matching, {}, figures=3)._replace(title=say("ask.cosines")), run.sheet(step - 1))
+
+        yield Sum((part,), matching.fact(*moment), step, slips, picture)
+
+
 def questions(work: Work) -> Iterator[Question]:
-    run = _sentence(work.run)
-    shown, handed_in = run.scores.forked, {str(part).lower().replace("-", "_") for part in work.problem.answer}
-    walk = run.scores["bleu"]
+    scores, handed_in = _scores(work.run), {str(part).lower().replace("-", "_") for part in work.problem.answer}
+    shown, walk = work.problem.value("metric"), scores["bleu"]
     assert isinstance(walk, BleuWalk)
     yield from _bleu(walk, shown == "bleu")
     for metric, parts in OTHERS.items():
         if metric == shown or handed_in & set(parts):
-            yield from _others(run.scores[metric], parts, metric == shown)
+            yield from _others(scores[metric], parts, metric == shown)
+    if shown == "bertscore":
+        yield from _bertscore(work.run)
 
 
 def _out_of_100(problem: Problem, parts: Mapping[str, Any]) -> tuple[Problem, Mapping[str, Any]] | None:
@@ -94,7 +117,7 @@ def _out_of_100(problem: Problem, parts: Mapping[str, Any]) -> tuple[Problem, Ma
 
 
 def task(problem: Problem, run: Run) -> Task:
-    walk = _sentence(run).scores["bleu"]
+    walk = _scores(run)["bleu"]
     labels = [Cell(walk.side_name(side)) for side in range(len(walk.sides))]
     givens = Table("", (), labels, [[Cell(" ".join(side))] for side in walk.sides], align="l")
     return Task(say("task", order=walk.settings.order or 4), givens, ("matches", "totals", "brevity_penalty", "bleu"))

@@ -164,10 +164,10 @@ class MeteorWalk(PairingWalk):
 
     def __init__(self, pair: Pair, changes: Changes, prefix: Ref) -> None:
         super().__init__(pair, changes, prefix)
-        rows = meteor.statistics(*self.texts)[:, 0]
+        rows = meteor.statistics(*self.texts, self.settings.synonyms)[:, 0]
         self.best = 1 + int(meteor.meteor(rows).score.argmax())
         self.scored = partial(meteor.meteor, rows[self.best - 1], changes.numbers.get("gamma", meteor.GAMMA))
-        self.align = partial(meteor.align, self.sides[0], self.sides[self.best])
+        self.align = partial(meteor.align, self.sides[0], self.sides[self.best], self.settings.synonyms)
         self.links = self.align()
         self.made, self.starts = list(self.links.items()), meteor.chunk_starts(self.links)
 
@@ -177,8 +177,10 @@ class MeteorWalk(PairingWalk):
     def entries(self) -> list[Moment]:
         return [("recall",), ("precision",), ("mean",), ("penalty",), ("score",)]
 
-    def _exact(self, i: int) -> bool:
-        return self.sides[0][i] == self.sides[self.best][self.links[i]]
+    def _pass(self, i: int) -> int:
+        """The pass that linked a word: 0 as it is, 1 by its stem, 2 as a synonym."""
+        ours, theirs = self.sides[0][i], self.sides[self.best][self.links[i]]
+        return 0 if ours == theirs else 1 if stem(ours) == stem(theirs) else 2
 
     def why_link(self, k: int) -> Fact:
         i, j = self.made[k]
@@ -211,7 +213,8 @@ class MeteorWalk(PairingWalk):
 
     def tell_link(self, k: int) -> Text:
         i, j = self.made[k]
-        key = "stem" if not self._exact(i) else "continue" if k and self.made[k - 1] == (i - 1, j - 1) else "link"
+        exact = "continue" if k and self.made[k - 1] == (i - 1, j - 1) else "link"
+        key = (exact, "stem", "synonym")[self._pass(i)]
         words = {"ours": self.word(0, i), "theirs": self.word(self.best, j)}
         return say(f"step.{key}", stem=stem(self.sides[0][i])[:WIDEST_WORD], place=j + 1, **words)
 
@@ -225,7 +228,7 @@ class MeteorWalk(PairingWalk):
         return say("step.fragments", share=self.value("penalty"), most=self.value("gamma"))
 
     def tell_score(self) -> Text:
-        return say("step.meteor", score=self.value("score"))
+        return say("step.meteor_synonyms" if self.settings.synonyms else "step.meteor", score=self.value("score"))
 
     def _marks(self, index: int) -> dict[int, Cell]:
         """For each candidate word linked so far: how, and in the colour of its chunk once chunks are counted."""
@@ -233,7 +236,7 @@ class MeteorWalk(PairingWalk):
         for k, (i, _) in enumerate(self.made[:index]):
             role = Role.ACTIVE if k == index - 1 else Role.PLAIN if tinted else Role.CHOSEN
             tint = bisect(self.starts, i) - 1 if tinted else None
-            marks[i] = Cell("=" if self._exact(i) else "≈", role, (*self.prefix, "link", k), tint)
+            marks[i] = Cell("=≈~"[self._pass(i)], role, (*self.prefix, "link", k), tint)
         return marks
 
     def _at(self, index: int) -> tuple[int, int]:
@@ -257,7 +260,8 @@ class MeteorWalk(PairingWalk):
             return marks[i] if i in marks and self.links[i] == j else Cell("", Role.PENDING)
 
         grid = Lazy(len(down), lambda i: Lazy(len(across), partial(cell, i)))
-        return Table(say("title.links"), [*map(Cell, across)], [*map(Cell, down)], grid, self._at(index), width=1)
+        title = say("title.synonyms" if self.settings.synonyms else "title.links")
+        return Table(title, [*map(Cell, across)], [*map(Cell, down)], grid, self._at(index), width=1)
 
     def anchor(self, moment: Moment) -> Anchor:
         if moment[0] in ("precision", "recall"):
@@ -266,8 +270,8 @@ class MeteorWalk(PairingWalk):
             return Anchor(meteor.chunk_starts, "starts", partial(meteor.chunk_starts, self.links))
         if len(moment) == 1:
             return Anchor(meteor.meteor, moment[0], self.scored)
-        by_stem = moment[0] == "link" and not self._exact(self.made[moment[1]][0])
-        return Anchor(meteor.link_runs, "return", self.align, visit=int(by_stem))
+        visit = self._pass(self.made[moment[1]][0]) if moment[0] == "link" else 0
+        return Anchor(meteor.link_runs, "return", self.align, visit)
 
     def result(self) -> dict[str, Any]:
         return {"meteor": self.value("score"), "chunks": len(self.starts), "alignment": sorted(map(list, self.made))}

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tui_nlp.engines.evaluation import bleu
+from tui_nlp.engines.evaluation.tokenizers import tokenize
 from tui_nlp.language import Text
 from tui_nlp.lessons.bleu import say
 from tui_nlp.lessons.bleu.facts import BleuFacts, quantity
@@ -28,7 +29,9 @@ class BleuWalk(BleuFacts, NgramWalk):
 
     def __init__(self, pair: Pair, changes: Changes, prefix: Ref) -> None:
         super().__init__(pair, changes, prefix)
-        self.sides, self.by_character = pair.tokens(self.settings.tokenizer), self.settings.tokenizer == "char"
+        self.texts, self.tokenizer = self.settings.for_bleu([[line] for line in pair.lines])
+        self.sides = [tokenize(line, self.tokenizer) for [line] in self.texts]
+        self.by_character = self.settings.tokenizer == "char"
         lengths = np.array([[len(side)] for side in self.sides])
         counts = self.overlap()
         self.row = np.r_[counts[:, 0], counts[:, 1], lengths[0], bleu.closest_length(lengths[0], lengths[1:])]
@@ -92,8 +95,7 @@ class BleuWalk(BleuFacts, NgramWalk):
             return Anchor(bleu.bleu, VARIABLES[moment[0]], self.scored)
         if moment[0] == "penalty":
             return Anchor(bleu.brevity_penalty, "penalty", self.scored)
-        candidate, *references = ([line] for line in self.settings.cased(self.pair.lines))
-        count = partial(bleu.statistics, [candidate], references, self.settings.tokenizer, self.order)
+        count = partial(bleu.statistics, self.texts[:1], self.texts[1:], self.tokenizer, self.order)
         return Anchor(bleu.statistics, "texts", count)
 
     def signature(self) -> str:
