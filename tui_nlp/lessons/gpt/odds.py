@@ -18,6 +18,12 @@ from tui_nlp.steps.views import Bar, Bars, Cell, Ref, Role
 NAME_ROOM = 11
 
 
+def value_of(fact: Fact) -> float:
+    """The value of a fact that is one number."""
+    assert isinstance(fact.value, int | float)
+    return fact.value
+
+
 def chance(p: float, ref: Ref | None = None, role: Role = Role.PLAIN) -> Cell:
     return Cell(round(p, 3) if p >= 0.001 else float(f"{p:.1g}"), role, ref)
 
@@ -78,8 +84,8 @@ class Odds(ABC):
 
     def rest(self, shown: int, *place: Any) -> Fact:
         """What all but the first few tokens hold between them."""
-        terms = [self.probability(token, *place).term() for token in self.leaders(*place, most=shown)]
-        value = 1 - math.fsum(term.value for term in terms)  # type: ignore[misc]
+        facts = [self.probability(token, *place) for token in self.leaders(*place, most=shown)]
+        value, terms = 1 - math.fsum(map(value_of, facts)), [fact.term() for fact in facts]
         name = say("name.rest", count=len(self.table) - shown)
         return Fact((self.tag, "rest", shown, *place), name, value, Term(1) - apply("+", *terms), "1 − Σ P")
 
@@ -93,7 +99,7 @@ class Odds(ABC):
             bars.append(Bar([Cell(self.brief(token), role), *score, figure], p, role))
         if full and len(bars) < len(self.table):
             rest = self.rest(len(bars), *place)
-            left = max(rest.value, 0)  # type: ignore[type-var]
-            bars.append(Bar([Cell(rest.name, Role.MUTED), Cell(), chance(left, rest.ref)], left, Role.MUTED))  # type: ignore[arg-type]
+            left = max(value_of(rest), 0)
+            bars.append(Bar([Cell(rest.name, Role.MUTED), Cell(), chance(left, rest.ref)], left, Role.MUTED))
         widths = (NAME_ROOM, 6, 5) if full else (NAME_ROOM, 5)
         return Bars(title, bars, ("", "z", "P") if full else ("", "P"), None if full else 1, 0, widths, note_width=0)

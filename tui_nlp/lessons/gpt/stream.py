@@ -18,7 +18,7 @@ from tui_nlp.lessons.pretrained.heads.views import figure
 from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.views import Bar, Bars, Cell, Curve, Lazy, Ref, Role, Series, Table
 
-LENS_TOKENS, LENS_ROOM = 5, 7
+LENS_TOKENS, LENS_ROOM = 4, 8
 SHOWN_COLUMNS = 7  # of a vector, at the smallest size of screen
 SYMBOLS = {"word": "e", "position": "p", "stream": "x", "fetched": "a", "fed": "f"}
 Kind = tuple[str, int]  # a key of SYMBOLS, and a layer
@@ -151,7 +151,16 @@ class Lens(ModelOdds):
         rows = [[cell(layer, at) for at in self.shown] for layer in range(self.layers + 1)]
         columns = [Cell(short(self.reading.labels[at], LENS_ROOM), tint=0) for at in self.shown]
         labels = [Cell(str(layer)) for layer in range(self.layers + 1)]
-        return Table(say("title.lens"), columns, labels, rows, (now, 0), LENS_ROOM, "l", least_rows=min(len(rows), 12))
+        return Table(
+            say("title.lens"),
+            columns,
+            labels,
+            rows,
+            (now, len(columns) - 1),
+            LENS_ROOM,
+            "l",
+            least_rows=min(len(rows), 12),
+        )
 
     def curve(self, now: int) -> Curve:
         p = [self.prediction(layer, self.focus).probability(self.answer) for layer in range(self.layers + 1)]

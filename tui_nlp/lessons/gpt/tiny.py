@@ -29,7 +29,7 @@ TEMPLATES = (  # a slash divides the slots, and a bar the choices of one
     "Mr Dursley met Mrs Dursley.|Mr Dalton met Mrs Dalton.|Mr Dixon met Mrs Dixon.|Mr Drake met Mrs Drake.",
     "我|他/爱|去/北京|上海/。|。我也爱北京。|。我爱喝茶。",
 )
-EACH, MERGES, LONGEST_LEARNED = 48, 130, 40
+EACH, MERGES, LONGEST_LEARNED = 48, 175, 40
 SHAPE = Config(layers=2, width=32, heads=4, feed_forward=64, positions=LONGEST_LEARNED, activation="gelu")
 SCHEDULE = Schedule(updates=160, learning_rate=0.015, clip=1.0, decay=True, warm_up=10)
 CONTEXT = 1024  # as the real ones; the positions that training never reached are zeros

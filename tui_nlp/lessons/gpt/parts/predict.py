@@ -7,6 +7,7 @@ from functools import partial
 from itertools import islice
 
 import numpy as np
+from rich.cells import set_cell_size
 
 from tui_nlp.engines.neural import gpt, gpt_reading, transformer
 from tui_nlp.engines.neural.tensor import constant
@@ -14,6 +15,7 @@ from tui_nlp.engines.neural.transformer_shapes import count_parameters
 from tui_nlp.engines.words.byte_level import ByteLevel
 from tui_nlp.lessons.gpt import say
 from tui_nlp.lessons.gpt.lesson import Input
+from tui_nlp.lessons.gpt.odds import NAME_ROOM, value_of
 from tui_nlp.lessons.gpt.parts.heads import heads_of
 from tui_nlp.lessons.gpt.parts.tokens import id_of, with_ids
 from tui_nlp.lessons.gpt.run import GptRun
@@ -25,10 +27,11 @@ from tui_nlp.lessons.pretrained.heads.views import figure
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.step import Anchor, Link, Step
-from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Ref, Role, Row, Table
+from tui_nlp.steps.views import Bar, Bars, Box, Cell, Column, Diagram, Extra, Ref, Role, Row, Table, Wire
 
 PARAMETERS = ("word_embeddings", "position_embeddings", "all_layers")
-SCORED, SHADED, MOST_KNOBS, MOST_RERUN = 9, 16, 8, 32
+ROUTE = ("embed", "attend", "feed", "score")
+SCORED, SHADED, MOST_KNOBS, MOST_RERUN = 8, 16, 8, 32
 
 
 class PredictRun(GptRun):
@@ -81,14 +84,22 @@ class PredictRun(GptRun):
 
     def _tokens(self) -> Step:
         passage, facts = self.passage, [self.explain(("parameters", name)) for name in PARAMETERS]
-        bars = [Bar([Cell(fact.name), Cell(fact.value, ref=fact.ref)], fact.value) for fact in facts]  # type: ignore[arg-type]
+        bars = [Bar([Cell(fact.name), Cell(value_of(fact), ref=fact.ref)], value_of(fact)) for fact in facts]
         sizes = Bars(say("title.parameters", model=self.chosen.name, total=self.sizes["total"]), bars, note_width=0)
-        picture = Column(
-            with_ids(passage, say("title.ids"), self.at), sizes, Extra(self.stream.of_tokens("word", self.at))
-        )
+        picture = Column(with_ids(passage, "", self.at), self._route(), Extra(sizes))
         narration = say("tell.tokens", count=len(passage.ids), size=self.config.vocabulary, token=self.token)
         anchor = Anchor(ByteLevel.encode, "ids", partial(self.model.tokenizer.encode, passage.text))
         return Step(picture, narration, None, anchor, link=Link(say("link.tokens"), {"part": "tokens"}))
+
+    def _route(self) -> Diagram:
+        """The whole model, from ids to probabilities."""
+        sizes = self.config._asdict()
+        boxes = [
+            Box([Cell(say(f"route.{stage}.size", **sizes))], 0, column, Cell(say(f"route.{stage}.name"), tint=column))
+            for column, stage in enumerate(ROUTE)
+        ]
+        boxes.append(Box([Cell(say("route.again", **sizes), Role.MUTED)], 1, 1, span=2))
+        return Diagram("", boxes, [Wire(column, column + 1, Role.READ) for column in range(len(ROUTE) - 1)])
 
     def _embed(self, variable: str) -> Anchor:
         again = partial(transformer.embed, self.model.weights, np.array(self.passage.ids), self.config)
@@ -143,30 +154,15 @@ class PredictRun(GptRun):
         passage, at = self.passage, self.at
         leaders, scores = passage.leaders(at, most=SCORED), passage.prediction(at).scores
         floor = 2 * scores[leaders[-1]] - scores[leaders[0]] - 1e-6
-        bars = [Bar([Cell()], 0)] + [
+        bars = [
             Bar([figure(scores[token], (passage.tag, "score", token, at))], scores[token] - floor, role)
             for token, role in zip(leaders, [Role.ACTIVE] + [Role.PLAIN] * SCORED, strict=False)
         ]
-        picture = Row(self._output_layer(leaders), Bars("z = h · e", bars, widths=(6,), note_width=0))
+        embeddings = _shades("embeddings", [passage.embedding(token) for token in leaders])
+        products = Bars("z = h · e", bars, widths=(6,), note_width=0)
+        picture = Column(Row(embeddings, products), _shades("h", [passage.vector(at)]))
         narration = say("tell.scores", token=self.token, size=self.config.vocabulary, best=passage.brief(leaders[0]))
         return Step(picture, narration, passage.score(leaders[0], at), self._scored(self.config.layers))
-
-    def _output_layer(self, leaders: list[int]) -> Table:
-        """h over the embeddings that it is multiplied by, each shaded on a scale of its own."""
-        passage = self.passage
-
-        def shades(fact: Fact) -> Lazy[Cell]:
-            vector = np.array(fact.value)
-            scale = float(np.quantile(abs(vector), 0.9)) or 1.0
-            return Lazy(len(vector), lambda column: Cell(float(vector[column] / scale), ref=fact.ref))
-
-        facts = [passage.vector(self.at), *map(passage.embedding, leaders)]
-        roles = [Role.READ, Role.ACTIVE] + [Role.PLAIN] * SCORED
-        labels = [Cell(fact.name, role) for fact, role in zip(facts, roles, strict=False)]
-        rows = [shades(fact)[:SHADED] for fact in facts]
-        return Table(
-            say("title.output", count=len(rows[0])), (), labels, rows, heat=(-1, 1), compact=True, least_rows=10
-        )
 
     def _next(self) -> Step:
         passage, at = self.passage, self.at
@@ -178,6 +174,16 @@ class PredictRun(GptRun):
         picture = Column(bars, Extra(Row(self.lens.grid(self.lens.layers), self.lens.curve(self.lens.layers))))
         link = Link(say("link.write"), {"part": "write"})
         return Step(picture, narration, passage.probability(best, at), anchor, link=link)
+
+
+def _shades(title: str, vectors: list[Fact]) -> Table:
+    """The first numbers of some vectors."""
+    table = np.array([fact.value for fact in vectors])[:, :SHADED]
+    limit = max(round(float(np.quantile(abs(table), 0.9)), 2), 0.01)
+    labels = [Cell(set_cell_size(str(fact.name), NAME_ROOM + 3)) for fact in vectors]
+    rows = [[figure(value, fact.ref) for value in row] for fact, row in zip(vectors, table, strict=True)]
+    heading = say(f"title.output_{title}", count=table.shape[1])
+    return Table(heading, (), labels, rows, heat=(-limit, limit), compact=True, least_rows=SCORED)
 
 
 start = PredictRun

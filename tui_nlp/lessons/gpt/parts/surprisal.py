@@ -17,7 +17,7 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.gpt import say
 from tui_nlp.lessons.gpt.lesson import Input
-from tui_nlp.lessons.gpt.odds import chance, tenths
+from tui_nlp.lessons.gpt.odds import chance, tenths, value_of
 from tui_nlp.lessons.gpt.reading import Reading
 from tui_nlp.lessons.gpt.run import GptRun
 from tui_nlp.lessons.gpt.swapping import swap_decision, swap_knob
@@ -91,23 +91,23 @@ class SurprisalRun(GptRun):
         return owner.explain(ref)
 
     def _gap(self, number: int) -> Fact:
-        ours, theirs = self.passage.word(number).term(), self.texts[1].word(self._partner(number)).term()
-        rule, value = say("rule.gap"), ours.value - theirs.value  # type: ignore[operator]
-        return Fact(("gap", number), say("name.gap", word=short(self.words[number].text)), value, ours - theirs, rule)
+        ours, theirs = self.passage.word(number), self.texts[1].word(self._partner(number))
+        name, value = say("name.gap", word=short(self.words[number].text)), value_of(ours) - value_of(theirs)
+        return Fact(("gap", number), name, value, ours.term() - theirs.term(), say("rule.gap"))
 
     def _partner(self, number: int) -> int:
         """The word of the control that shares a row with this one, or 0 if there is none to compare."""
         return (self.rows[self.row_of[number]][1] or 0) if number else 0
 
-    def _bars(self, side: int, index: int) -> Bars:
+    def _bars(self, side: int, index: int, whole: bool) -> Bars:
         text, now = self.texts[side], self.row_of.get(index, len(self.rows))
 
         def bar(row: int) -> Bar:
             if (number := self.rows[row][side]) is None:
                 return Bar([Cell(), Cell(), Cell()], 0)
-            role = Role.ACTIVE if row == now else Role.PLAIN if row < now else Role.MUTED
+            role = Role.ACTIVE if row == now else Role.PLAIN if whole or row < now else Role.MUTED
             word, counted = Cell(short(text.words[number].text, WORD_ROOM), role), self.counted[side][number]
-            if row > now:
+            if row > now and not whole:
                 return Bar([word, Cell(), Cell()], 0)
             doubt = Role.AT_RISK if counted.unknown else Role.MUTED
             ngram = tenths(counted.bits, ("ngram", side, number), doubt) if counted.grams else Cell("–", Role.MUTED)
@@ -139,9 +139,9 @@ class SurprisalRun(GptRun):
         )
         return Table(say("title.pieces"), columns, labels, Lazy(len(tokens), row), width=6, height=3)
 
-    def _picture(self, index: int, side: Picture) -> Picture:
-        bars = [self._bars(side, index) for side in range(len(self.texts))]
-        return Column(Row(*bars), Extra(side)) if self.texts[1:] else Row(bars[0], side)
+    def _picture(self, index: int, side: Picture, whole: bool = False) -> Picture:
+        bars = [self._bars(side, index, whole) for side in range(len(self.texts))]
+        return Row(*bars, Extra(side)) if self.texts[1:] else Row(bars[0], side)
 
     def step(self, index: int) -> Step:
         if index == len(self.words):
@@ -149,7 +149,7 @@ class SurprisalRun(GptRun):
         text, first = self.passage, self.words[index].tokens.start
         if index:
             expected = text.bars(say("title.expected"), first - 1, most=EXPECTED, mark=text.ids[first])
-            side = (Row if self.texts[1:] else Column)(expected, self._pieces(index))
+            side = Column(expected, self._pieces(index), *self._expected_in_control(index))
             again = partial(text.prediction(first - 1).surprisal, text.ids[first])
             step = Step(
                 self._picture(index, side),
@@ -162,6 +162,13 @@ class SurprisalRun(GptRun):
             step = Step(self._picture(index, self._pieces(index)), narration, None, self._cutting())
         knobs = [swap_knob(index, self.words, index)]
         return step._replace(decision=swap_decision(index, text, index), knobs=knobs)
+
+    def _expected_in_control(self, number: int) -> list[Extra]:
+        if not (partner := self._partner(number)):
+            return []
+        control = self.texts[1]
+        first = control.words[partner].tokens.start
+        return [Extra(control.bars(say("title.expected_control"), first - 1, most=EXPECTED, mark=control.ids[first]))]
 
     def _cutting(self) -> Anchor:
         again = partial(token_words.words_of, self.passage.text, self.passage.tokens)
@@ -187,7 +194,7 @@ class SurprisalRun(GptRun):
         units = ("token", "word") if self.words[1:] else ()
         facts = [[text.total(), *(text.perplexity(unit) for unit in units if text.words[1:])] for text in self.texts]
         columns = [Cell(say(f"column.{text.tag}")) for text in self.texts]
-        rows = [[tenths(f.value, f.ref) if f else Cell() for f in row] for row in zip_longest(*facts)]  # type: ignore[arg-type]
+        rows = [[tenths(value_of(f), f.ref) if f else Cell() for f in row] for row in zip_longest(*facts)]
         table = Table(say("title.totals"), columns, [Cell(fact.name) for fact in facts[0]], rows)
         picture, shared = self._picture(index, table), [n for n in range(len(self.words)) if self._partner(n)]
         if not units:
@@ -198,10 +205,11 @@ class SurprisalRun(GptRun):
             values = {unit: self.passage.perplexity(unit).value for unit in units}
             top = short(self.words[bits.index(max(bits)) + 1].text)
             return Step(picture, say("tell.summary", top=top, **values), self.passage.perplexity("word"), anchor)
-        gap = max(map(self._gap, shared), key=lambda fact: abs(fact.value))  # type: ignore[arg-type]
-        number, totals = int(gap.ref[1]), {text.tag: text.total().value for text in self.texts}
-        values = {"word": short(self.words[number].text), "gap": abs(gap.value), **totals}  # type: ignore[arg-type]
-        return Step(picture, say("tell.harder" if gap.value > 0 else "tell.easier", **values), gap, anchor)  # type: ignore[operator]
+        widest = max(shared, key=lambda word: abs(value_of(self._gap(word))))
+        gap, totals = self._gap(widest), {text.tag: text.total().value for text in self.texts}
+        key = "tell.harder" if value_of(gap) > 0 else "tell.easier"
+        narration = say(key, word=short(self.words[widest].text), gap=abs(value_of(gap)), **totals)
+        return Step(self._picture(widest, table, True), narration, gap, anchor)
 
     def result(self) -> dict[str, Any]:
         found = super().result() | {"ngram_surprisal": [c.bits if c.grams else None for c in self.counted[0]]}

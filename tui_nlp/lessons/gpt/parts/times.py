@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from tui_nlp.engines.evaluation.regression import Fit, Floats, least_squares
+from tui_nlp.engines.words.token_words import words_of
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.lessons.bpe.chips import short
@@ -23,7 +24,22 @@ from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact, Term
 from tui_nlp.steps.run import Cost, Progress
 from tui_nlp.steps.step import Anchor, Step
-from tui_nlp.steps.views import Bar, Bars, Cell, Column, Lazy, Point, Ref, Role, Row, Scatter, Segment, Table
+from tui_nlp.steps.views import (
+    Bar,
+    Bars,
+    Cell,
+    Column,
+    Lazy,
+    Point,
+    Ref,
+    Role,
+    Row,
+    Scatter,
+    Segment,
+    Table,
+    TokenLine,
+    Tokens,
+)
 
 SENTENCES = (  # model-written, for the simulation
     "The cat sat on the floor and watched the rain.", "She poured a cup of tea for her grandmother.",
@@ -37,6 +53,7 @@ PREDICTORS = ("length", "frequency", "ngram", "gpt")
 BASE, TRUE_SLOPES, NOISE = 220, (9, -4, 0, 5), 20  # of the simulated times, in ms
 CONTROLS = {"both": ("length", "frequency"), "length": ("length",), "frequency": ("frequency",), "none": ()}
 STAGES = ("alone", "controls", "ngram", "gpt")
+BEFORE_FITS = 2  # steps: the sentences, and the table of words
 FEWEST_WORDS, MOST_POINTS, MOST_LABELS = 10, 250, 4
 
 
@@ -71,7 +88,7 @@ class TimesRun(GptRun):
         return 1.0 if self.finished else math.inf
 
     def __len__(self) -> int:
-        return 1 + len(STAGES)
+        return BEFORE_FITS + len(STAGES)
 
     def work(self) -> None:
         self.study.work()
@@ -127,9 +144,9 @@ class TimesRun(GptRun):
         return Fact(ref, "R²", fit.r_squared, Term(1) - share if fit.total else None, note=say("why.fit"))
 
     def step(self, index: int) -> Step:
-        if not index:
-            return self._data()
-        stage, fits = STAGES[index - 1], self.fits
+        if index < BEFORE_FITS:
+            return self._data() if index else self._sentences()
+        stage, fits = STAGES[index - BEFORE_FITS], self.fits
         gains = {name: fits[name].r_squared - fits["controls"].r_squared for name in ("ngram", "gpt")}
         slopes = {"alone": self.slope("alone", "gpt"), "slope": self.slope("gpt", "gpt")}
         key = "no_controls" if (stage, self.controls) == ("controls", "none") else stage
@@ -145,20 +162,27 @@ class TimesRun(GptRun):
         ]
         return Step(picture, narration, fact, anchor, Decision(say("controls.question"), options))
 
+    def _sentences(self) -> Step:
+        stimuli = self.study.stimuli
+        lines = Lazy(len(stimuli), lambda at: TokenLine(Cell(str(at + 1)), [*map(Cell, stimuli[at].text.split())]))
+        anchor = Anchor(words_of, "edges", partial(words_of, self.passage.text, self.passage.tokens))
+        view = Tokens(say("title.sentences"), lines, compact=True)
+        return Step(view, say("tell.times.sentences", count=len(stimuli)), None, anchor)
+
     def _data(self) -> Step:
         names = ("time", *PREDICTORS)
 
         def row(case: int) -> list[Cell]:
             return [figure(self.columns[name][case], ("case", name, case)) for name in names]
 
-        count = len(self.cases) if self.finished else 0
+        count = len(self.cases)
         labels = Lazy(count, lambda case: Cell(short(self.cases[case].word.text)))
         table = Table(say("title.cases"), [Cell(say(f"predictor.{name}")) for name in names], labels, Lazy(count, row))
-        anchor = Anchor(least_squares, "centred", lambda: self._regress("gpt") if self.finished else None)
+        anchor = Anchor(least_squares, "centred", partial(self._regress, "gpt"))
         narration = say(
             "tell.times.simulated" if self.simulated else "tell.times.data", count=count, slope=TRUE_SLOPES[-1]
         )
-        return Step(table, narration if count else say("scoring"), None, anchor)
+        return Step(table, narration, None, anchor)
 
     def _scatter(self, stage: str) -> Scatter:
         """The times against one predictor, less what the others explain; so the line has that predictor's slope."""
@@ -176,7 +200,7 @@ class TimesRun(GptRun):
 
     def _explained(self, index: int) -> Bars:
         bars = []
-        for number, stage in enumerate(STAGES, 1):
+        for number, stage in enumerate(STAGES, BEFORE_FITS):
             share, role = self.fits[stage].r_squared, Role.ACTIVE if number == index else Role.PLAIN
             figures = figure(share, ("fit", stage)) if number <= index else Cell()
             bars.append(

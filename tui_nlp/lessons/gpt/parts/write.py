@@ -20,6 +20,7 @@ from tui_nlp.lessons.decode.trace import Plan, Trace
 from tui_nlp.lessons.gpt import say, writing
 from tui_nlp.lessons.gpt.lesson import Input, samples
 from tui_nlp.lessons.gpt.names import SPACE, names_in_text, text_of
+from tui_nlp.lessons.gpt.odds import value_of
 from tui_nlp.lessons.gpt.run import GptRun
 from tui_nlp.lessons.pretrained.heads.views import figure
 from tui_nlp.steps.forks import Decision, Fork, Knob, Option
@@ -29,6 +30,7 @@ from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Note, Ref, Role, Row, Table, TokenLine, Tokens
 
 USUAL_LENGTH, USUAL_WIDTH, MOST_OPTIONS, MOST_SHOWN = 8, 3, 8, 300
+ONE_LINE = 76  # columns
 CACHE = -1  # in place of a step of the search
 
 
@@ -51,6 +53,7 @@ class WriteRun(GptRun):
         self.search, self.scenes = DecodeRun(self.trace), [(1, CACHE)]
         self.heading = say("heading", part=say(f"method.{method}", width=width), model=self.chosen.name)
         self.remarks = [*[say("remark.room", length=length)] * (length < (given.length or USUAL_LENGTH)), *self.remarks]
+        self.short = sum(map(len, self.passage.labels)) + self.count + 7 * length < ONE_LINE
         idle = {"beam": {"seed"}, "greedy": {"seed", "beam_width"}}.get(method, {"beam_width"})
         self.idle_settings = {"token", "control", *idle}
 
@@ -143,7 +146,7 @@ class WriteRun(GptRun):
             return Cell(labels[at], role)
 
         line = TokenLine(Cell(), Lazy(len(labels), chip), len(labels) - 1)
-        return Tokens("", [line], wrap=True, height=2, most_height=3, compact=True)
+        return Tokens("", [line], wrap=True, height=1 if self.short else 2, compact=True)
 
     def _read(self, predictions: int, cache: bool) -> Fact:
         n, k = Term(self.count, say("name.prompt")), Term(predictions, say("name.predictions"))
@@ -153,7 +156,7 @@ class WriteRun(GptRun):
 
     def _work_done(self, predictions: int) -> Bars:
         facts = {Role.CHOSEN: self._read(predictions, True), Role.WRONG: self._read(predictions, False)}
-        bars = [Bar([Cell(f.name), Cell(f.value, ref=f.ref)], f.value, role) for role, f in facts.items()]  # type: ignore[arg-type]
+        bars = [Bar([Cell(f.name), Cell(value_of(f), ref=f.ref)], value_of(f), role) for role, f in facts.items()]
         return Bars(say("title.read"), bars, maximum=tokens_read(self.count, self.plan.length, False), note_width=0)
 
     def _cache(self, depth: int) -> Step:
@@ -163,7 +166,7 @@ class WriteRun(GptRun):
 
         def heading(at: int) -> Cell:
             return Cell(
-                short(labels[at].removeprefix(SPACE) or SPACE, 6), Role.ACTIVE if at >= first_new else Role.PLAIN
+                short(labels[at].removeprefix(SPACE) or SPACE, 6), Role.ACTIVE if at >= first_new else Role.READ
             )
 
         def row(layer: int) -> Lazy[Cell]:
@@ -171,9 +174,9 @@ class WriteRun(GptRun):
 
         layers = [Cell(say("row.layer", layer=layer + 1)) for layer in range(len(weights))]
         table = Table(say("title.cache"), Lazy(len(labels), heading), layers, Lazy(len(weights), row), heat=(0, 0.5))
-        table = table._replace(focus=(0, len(labels) - 1), width=4)
+        table = table._replace(focus=(0, len(labels) - 1), width=4, least_rows=6)
         expected = Extra(self.source.odds.bars(say("title.then"), *words, most=6))
-        picture = Column(self._so_far(words, Role.ACTIVE), table, Row(self._work_done(depth), expected))
+        picture = Column(self._so_far(words, Role.ACTIVE), Row(table, expected), self._work_done(depth))
         values = {"token": short(labels[-1]), "count": len(labels) - bool(words), "layers": len(weights)}
         again = partial(self.writer.read_next, words) if words else self.writer.read_prompt
         anchor = Anchor(Writer.read_next if words else Writer.read_prompt, "entry", again)

@@ -45,12 +45,12 @@ class Heads:
         return int(self.facts.row(layer, head, token).argmax())
 
     def liveliest(self, layer: int, token: int) -> int:
-        """The head that gives most to one other word, not counting the first or, without a mask, the last."""
+        """The head that looks hardest at another word, not counting the first or, without a mask, the last."""
 
-        def most(head: int) -> float:
+        def most(head: int) -> tuple[bool, float]:
             weights = self.facts.row(layer, head, token)
             idle = {0, token} if self.facts.causal else {0, token, len(weights) - 1}
-            return float(np.delete(weights, list(idle)).max(initial=0))
+            return weights.argmax() not in idle, float(np.delete(weights, list(idle)).max(initial=0))
 
         return max(range(self.facts.count), key=most)
 
