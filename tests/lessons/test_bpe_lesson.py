@@ -304,6 +304,14 @@ def test_a_table_of_counts_is_read_as_counts(table, tmp_path):
     assert run.model.training.corpus.counts == {"low": 5, "lowest": 2, "newer": 1000}
 
 
+def test_a_table_is_read_by_its_header_and_refused_at_a_bad_row():
+    table = ["rank;Freq;Word", "1;1.200;new", "2;5.0;low"]
+    assert finished_run("bpe", train=table).model.training.corpus.counts == {"new": 1200, "low": 5}
+    for lines in ([*table, "3;n/a;wide"], ["a 1", "b 2", "c 3", "d ?", "e 5"]):
+        with pytest.raises(InputError, match="line 4"):
+            finished_run("bpe", train=lines)
+
+
 def test_only_a_true_total_is_left_out():
     for typed, words in (("a:2 b:3 total:5", 2), ("a:2 b:3 total:4", 3), ("a:2 b:3 c:5", 3)):
         assert len(finished_run("bpe", word_counts=typed).model.training.corpus.counts) == words

@@ -97,7 +97,13 @@ def test_the_lemmatizer_finds_words_where_the_stemmer_finds_stems():
 
 
 @pytest.mark.parametrize(
-    "lexicon", [["sang sing", "dog"], ["Form,Lemma", "", '"Sang","sing"', "DOG,"], ["# mine", "sang\tsing", "dog dog"]]
+    "lexicon",
+    [
+        ["sang sing", "dog"],
+        ["Form,Lemma", "", '"Sang","sing"', "DOG,"],
+        ["My words", "lemma;form", "sing;sang", "dog"],
+        ["# mine", "sang\tsing", "dog dog"],
+    ],
 )
 def test_a_lexicon_as_people_write_it(lexicon):
     assert result(method="lemma", words=["sang", "dogs", "cats"], lexicon=lexicon)["lemmas"] == ["sing", "dog", "cats"]

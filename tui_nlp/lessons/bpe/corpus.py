@@ -66,7 +66,7 @@ def read_corpus(source: Source) -> Corpus:
             if not WORD.fullmatch(word):
                 raise InputError(say("error.not_a_word", word=word[:30]))
         corpus = Corpus(dict(rows := without_total(source)), remarks=[say("remark.total")] * (len(rows) < len(source)))
-    elif counts := read_word_counts(source.text()):
+    elif (counts := read_word_counts(source.text(), source.name)) is not None:
         corpus = Corpus(counts, source.name, remarks=[say("remark.table", file=source.name, words=len(counts))])
     else:
         text, lines = source.text(), list[int]()

@@ -12,22 +12,27 @@ from tui_nlp.lessons.width import cells_wide
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.views import Arc, Arcs, Cell, Role
 
-BLOCK = 64  # events; a page never crosses from one block to the next, so a long text costs no more than a short
+BLOCK = 32  # events; a page never crosses from one block to the next, so a long text costs no more than a short
 WIDEST_CHAIN = 76
 FORCED = "*"  # after the probability of a word that a fork put in
 SHOWN_CONTEXT = 2  # words before a page's first link
 
 
-def page_of(event: int, events: int, fits: Callable[[range], bool]) -> range:
-    """The stretch of events around this one, when the text is cut into stretches that fit."""
-    start = event // BLOCK * BLOCK
-    last = min(start + BLOCK, events)
-    for end in range(start + 1, last):
-        if not fits(range(start, end + 1)):
-            if event < end:
-                return range(start, end)
-            start = end
-    return range(start, last)
+class Pages:
+    """The text's events, cut into stretches that each fit the screen."""
+
+    def __init__(self, events: int, fits: Callable[[range], bool]) -> None:
+        self.events, self.fits, self.known = events, fits, dict[int, range]()
+
+    def of(self, event: int) -> range:
+        start = event // BLOCK * BLOCK
+        last = min(start + BLOCK, self.events)
+        while event not in self.known:
+            if start not in self.known:
+                end = next((end for end in range(start + 1, last) if not self.fits(range(start, end + 1))), last)
+                self.known |= dict.fromkeys(range(start, end), range(start, end))
+            start = self.known[start].stop
+        return self.known[event]
 
 
 def brief(fact: Fact) -> str:
@@ -39,17 +44,14 @@ def brief(fact: Fact) -> str:
 class Chain:
     def __init__(self, text: Scored) -> None:
         self.text = text
-        self._pages: dict[int, range] = {}
+        self._pages = Pages(len(text), lambda events: self._width(events) <= WIDEST_CHAIN)
         self._figures: dict[int, tuple[str, str]] = {}
 
     def view(self, now: int) -> Arcs:
         """Events before `now` are done. It is −1 at the start, and the number of events for the whole product."""
         text = self.text
         event = min(max(now, 0), len(text) - 1)
-        if event not in self._pages:
-            page = page_of(event, len(text), lambda events: self._width(events) <= WIDEST_CHAIN)
-            self._pages |= dict.fromkeys(page, page)
-        events = self._pages[event]
+        events = self._pages.of(event)
         places = self._places(events)
         here = int(text.positions[event])
         window = range(here + 1 - len(text.gram(event)), here) if now == event else range(0)

@@ -8,8 +8,8 @@ from functools import partial
 from tui_nlp.engines.words.ngram_counts import Gram
 from tui_nlp.language import Text
 from tui_nlp.lessons.ngram import say
-from tui_nlp.lessons.ngram.chain import page_of
-from tui_nlp.lessons.ngram.facts import number
+from tui_nlp.lessons.ngram.chain import Pages
+from tui_nlp.lessons.ngram.facts import Facts, number
 from tui_nlp.lessons.ngram.run import cell
 from tui_nlp.lessons.ngram.scored import Scored
 from tui_nlp.lessons.width import cells_wide
@@ -19,37 +19,42 @@ WIDEST_GRID, MOST_ROWS = 45, 8
 FIGURE = 7  # cells for a probability
 
 
+def grid_pages(text: Scored) -> Pages:
+    return Pages(len(text), partial(_fits, text))
+
+
+def _shorter_rows(facts: Facts) -> int:
+    return 0 if facts.how.method in ("mle", "add-k") else facts.order - 1
+
+
+def _axes(text: Scored, events: range) -> tuple[list[Gram], list[int]]:
+    grams = [text.gram(event) for event in events]
+    return list(dict.fromkeys(gram[:-1] for gram in grams)), list(dict.fromkeys(gram[-1] for gram in grams))
+
+
+def _fits(text: Scored, events: range) -> bool:
+    facts, (contexts, words) = text.facts, _axes(text, events)
+    if counted := facts.learned.counted:
+        figures = [len(f"{counted.levels[0].counts[word]:,}") for word in words]
+        largest = max(number(facts.total(*context)) for context in ([()] if _shorter_rows(facts) else contexts))
+        last = [len(f"{largest:,}"), max(len(f"{largest:,}"), 3)]
+    else:
+        figures, last = [FIGURE] * len(words), [FIGURE]
+    labels = max(4, *(cells_wide(facts.spell(context)) for context in contexts))
+    columns = map(max, (cells_wide(facts.spell([word])) for word in words), figures)
+    return sum(size + 2 for size in (labels, *columns, *last)) <= WIDEST_GRID and len(contexts) <= MOST_ROWS
+
+
 class Grid:
     """The page of the table that holds one event. Under its contexts come the shorter ones that the smoothing uses."""
 
-    def __init__(self, text: Scored, event: int, revealed: bool) -> None:
-        self.text, self.facts, self.gram, self.revealed = text, text.facts, text.gram(event), revealed
-        self.method = self.facts.how.method
-        self.shorter = 0 if self.method in ("mle", "add-k") else self.facts.order - 1
-        self.contexts, self.words = self._axes(page_of(event, len(text), self._fits))
-        self.row = self.contexts.index(self.gram[:-1])
-        self.own = len(self.contexts)
+    def __init__(self, text: Scored, page: range, event: int, revealed: bool) -> None:
+        self.facts, self.gram, self.revealed = text.facts, text.gram(event), revealed
+        self.method, self.shorter = self.facts.how.method, _shorter_rows(self.facts)
+        self.contexts, self.words = _axes(text, page)
+        self.row, self.own = self.contexts.index(self.gram[:-1]), len(self.contexts)
         self.contexts += [self.gram[start:-1] for start in range(1, len(self.gram))][: self.shorter]
         self.read = self._rows_read() if revealed else []
-
-    def _axes(self, events: range) -> tuple[list[Gram], list[int]]:
-        grams = [self.text.gram(event) for event in events]
-        return list(dict.fromkeys(gram[:-1] for gram in grams)), list(dict.fromkeys(gram[-1] for gram in grams))
-
-    def _fits(self, events: range) -> bool:
-        contexts, words = self._axes(events)
-        labels = max(cells_wide(self.facts.spell(context)) for context in contexts)
-        columns = [max(cells_wide(self.facts.spell([word])), self._digits(word)) for word in words]
-        if self.method == "loaded":
-            last = [FIGURE]
-        else:
-            largest = max(number(self.facts.total(*context)) for context in ([()] if self.shorter else contexts))
-            last = [len(f"{largest:,}"), max(len(f"{largest:,}"), 3)]
-        width = sum(size + 2 for size in (max(labels, 4), *columns, *last))
-        return width <= WIDEST_GRID and len(contexts) <= MOST_ROWS
-
-    def _digits(self, word: int) -> int:
-        return FIGURE if self.method == "loaded" else len(f"{self.facts.counted.levels[0].counts[word]:,}")
 
     def _rows_read(self) -> list[int]:
         """Interpolation reads every row down to the last; backoff stops at the first that has the word."""

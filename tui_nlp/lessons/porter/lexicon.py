@@ -15,7 +15,9 @@ from tui_nlp.formats.data import Data
 from tui_nlp.lessons.porter import say
 
 FIELD = re.compile(r"[^\s,，;；=|\"]+")
-HEADINGS = {"word", "words", "form", "forms", "lemma", "lemmas", "词", "单词", "词形", "词目"}
+LEMMA_NAMES = {"lemma", "lemmas", "词目"}
+HEADINGS = {"word", "words", "form", "forms", "词", "单词", "词形", *LEMMA_NAMES}
+HEAD = 5  # lines in which a header may stand
 
 
 class Dictionary(NamedTuple):
@@ -40,12 +42,15 @@ def _learned(text: str, name: str) -> Lexicon:
 
 def _listed(text: str, name: str) -> Lexicon:
     lemmas, irregular = set[str](), dict[str, str]()
+    is_reversed = False
     for number, line in enumerate(text.splitlines(), 1):
-        fields = [] if line.lstrip().startswith("#") else FIELD.findall(line)
+        fields = [] if line.lstrip().startswith(("#", "```")) else FIELD.findall(line)
         if len(fields) > 2:
             raise InputError(say("error.lexicon_line", file=name, line=number, count=len(fields)))
-        if len(fields) == 2 and not lemmas and HEADINGS.issuperset(fields):
+        if len(fields) == 2 and number <= HEAD and HEADINGS.issuperset(fields):  # anything above it was a title
+            lemmas, irregular, is_reversed = set(), {}, fields[0] in LEMMA_NAMES and fields[1] not in LEMMA_NAMES
             continue
+        fields = fields[::-1] if is_reversed else fields
         lemmas.update(fields[-1:])
         if len(set(fields)) == 2:
             irregular.setdefault(*fields)

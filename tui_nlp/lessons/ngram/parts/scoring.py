@@ -14,7 +14,7 @@ from tui_nlp.lessons.ngram import say
 from tui_nlp.lessons.ngram.chain import Chain, brief
 from tui_nlp.lessons.ngram.concordance import concordance
 from tui_nlp.lessons.ngram.facts import number
-from tui_nlp.lessons.ngram.grid import Grid
+from tui_nlp.lessons.ngram.grid import Grid, grid_pages
 from tui_nlp.lessons.ngram.run import NgramRun, Setup, cell
 from tui_nlp.lessons.ngram.tallies import short
 from tui_nlp.lessons.width import cells_wide
@@ -32,7 +32,7 @@ class Scoring(NgramRun):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.chain, bits = Chain(self.text), self.text.bits
+        self.chain, self.pages, bits = Chain(self.text), grid_pages(self.text), self.text.bits
         self.tallest = max(float(bits[np.isfinite(bits)].max(initial=0)), 1.0)
         self.tallest *= 2 if np.isinf(bits).any() else 1  # only an infinite bar fills its track
         self.widest = max(cells_wide(self.text.word(event)) for event in range(min(len(self.text), 64)))
@@ -64,7 +64,8 @@ class Scoring(NgramRun):
 
     def _picture(self, index: int, p: Floats) -> Picture:
         event = max(index - 1, 0)
-        chain, grid, gram = self.chain.view(index - 1), Grid(self.text, event, index > 0), self.text.gram(event)
+        chain, gram = self.chain.view(index - 1), self.text.gram(event)
+        grid = Grid(self.text, self.pages.of(event), event, index > 0)
         candidates, surprisals = self._candidates(gram, p, index > 0), self._surprisals(index)
         if not self.facts.learned.counted:
             return Column(chain, Row(grid.probabilities(), candidates), Extra(surprisals))
@@ -176,7 +177,7 @@ class Scoring(NgramRun):
             engine.perplexity, "choices" if stage == 2 else "mean_bits", partial(engine.perplexity, text.bits)
         )
         surprisals = self._surprisals(len(text) + 1 + self.model.order)._replace(focus=worst)
-        grid, counted = Grid(text, worst, False), self.facts.learned.counted
+        grid, counted = Grid(text, self.pages.of(worst), worst, False), self.facts.learned.counted
         tables = Row(grid.counts(), grid.probabilities()) if counted else grid.probabilities()
         chain = self.chain.view(len(text) + (stage > 0))
         picture = Column(chain, Row(surprisals, Column(table, choices)), Extra(tables))
