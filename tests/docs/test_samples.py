@@ -10,7 +10,7 @@ from tests.docs import files
 from tests.docs.blocks import run_sample
 from tests.docs.samples import PAGES, samples_of
 from tests.support import ROOT
-from tui_nlp.formats import downloads
+from tui_nlp.formats import downloads, pretrained
 
 OWN_TEST = ("adding-a-lesson",)  # its blocks are the files of one lesson, which test_adding_a_lesson.py builds
 
@@ -45,6 +45,13 @@ def folder(tmp_path, monkeypatch, request):
     return tmp_path
 
 
+def use_real_models(request, text):
+    """Those that the text names are in the hub's cache, as they are for a reader who has fetched them."""
+    for name in set(re.findall(r"[\w-]+", text)) & set(pretrained.KNOWN):
+        cache = request.getfixturevalue("real_model")(name).parents[2]
+        request.getfixturevalue("monkeypatch").setattr("huggingface_hub.constants.HF_HUB_CACHE", str(cache))
+
+
 def failures_of(samples):
     failures, names = [], {"__name__": "__main__"}
     for sample in samples:
@@ -58,7 +65,9 @@ def failures_of(samples):
 
 
 @pytest.mark.parametrize("samples", list(cases()))
-def test_samples_run(samples, folder):
+def test_samples_run(samples, folder, request):
+    if request.node.get_closest_marker("pretrained"):
+        use_real_models(request, " ".join(sample.text for sample in samples))
     if failures := failures_of(samples):
         pytest.fail("\n".join(failures), pytrace=False)
 
@@ -85,7 +94,7 @@ def test_a_wrong_sample_is_caught(right, wrong, folder):
     assert len(failures_of([second])) == 1
 
 
-@pytest.mark.parametrize("page", PAGES, ids=name_of)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "assets" / "README.md"], ids=name_of)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
     for target, anchor in re.findall(r"]\((?!\w+:)([^)#\s]*)#?([^)\s]*)\)", prose):
