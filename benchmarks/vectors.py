@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.measure import TUI_NLP, corpus, report, seconds, whole_command
 from tui_nlp.engines.meaning import sparse, weighting
 from tui_nlp.formats.data import Data
-from tui_nlp.lessons.word2vec.prose import read_prose
+from tui_nlp.lessons.text.prose import read_prose
 
 CPU = time.process_time
 PEER = """

@@ -10,7 +10,8 @@ from tui_nlp.errors import InputError
 from tui_nlp.export.text import step_lines
 from tui_nlp.formats.data import Data
 from tui_nlp.formats.word_vectors.questions import read_questions
-from tui_nlp.lessons.word2vec import prose, trainer
+from tui_nlp.lessons.text import prose
+from tui_nlp.lessons.word2vec import trainer
 from tui_nlp.practice.marking import Verdict, mark_work
 from tui_nlp.steps.kinds import Origin
 

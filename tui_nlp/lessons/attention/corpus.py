@@ -78,7 +78,7 @@ def made(task: str) -> Corpus:
 
 
 def read(data: Data) -> Corpus:
-    from tui_nlp.lessons.ngram.corpus import read_sentences
+    from tui_nlp.lessons.text.sentences import read_sentences
 
     pairs, remarks = read_pairs(data), list[Text]()
     if pairs:

@@ -14,6 +14,7 @@ from tui_nlp.language import subscript
 from tui_nlp.lessons.attention import say
 from tui_nlp.lessons.attention.sheet import Sheet
 from tui_nlp.lessons.live.given import GivenRun, weight_name
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.views import Ref
@@ -38,10 +39,6 @@ def words_of(text: str) -> list[str]:
     from tui_nlp.engines.words.split import tokenize
 
     return tokenize(text)
-
-
-def short(word: str) -> str:
-    return word if len(word) <= LONGEST_LABEL else word[: LONGEST_LABEL - 1] + "…"
 
 
 def made_up(seed: str, rows: int, columns: int) -> Rows:
@@ -94,7 +91,7 @@ class Layer(GivenRun):
         if not 0 < len(words) <= MOST_WORDS:
             raise InputError(say("error.words", limit=MOST_WORDS))
         self.given, self.config = given, Config(heads=given.heads or 1, norm=given.norm or "post")
-        self.words = [*map(short, words)]
+        self.words = [short(word, LONGEST_LABEL) for word in words]
         self.looks = dict(_look(fork, len(words)) for fork in forks if fork.change != "weight")
         super().__init__(matrices(given, words, self.config.heads), [fork for fork in forks if fork.change == "weight"])
         missing = tuple(name for name, option in OPTIONS.items() if name in self.arrays and not getattr(given, option))

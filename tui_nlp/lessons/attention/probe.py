@@ -18,9 +18,9 @@ from tui_nlp.engines.words.ngram_counts import MARKERS, START, Vocabulary
 from tui_nlp.errors import InputError
 from tui_nlp.language import Text
 from tui_nlp.lessons.attention import say
-from tui_nlp.lessons.attention.given import short
 from tui_nlp.lessons.attention.sheet import Sheet, dot
 from tui_nlp.lessons.live.given import Explained
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact, Term, apply, evaluate
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Picture, Ref, Role, Row, Table, TokenLine, Tokens
 
@@ -33,7 +33,7 @@ def typed_history(text: str, vocabulary: Vocabulary, cut: str, summarises: bool,
     def words_of(part: str) -> list[str]:
         if all(word in vocabulary.numbers for word in part.split()):
             return part.split()
-        from tui_nlp.lessons.ngram.corpus import read_typed
+        from tui_nlp.lessons.text.sentences import read_typed
 
         found = read_typed(part, cut, vocabulary.words[len(MARKERS) :])
         return [found.words[token] for token in found.tokens]

@@ -10,7 +10,7 @@ from tui_nlp.engines.words.bert_tokens import BertTokenizer
 from tui_nlp.engines.words.wordpiece import CONTINUES, WordPiece, as_bert_reads
 from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.bert.texts import SCREEN, chip, named, token_line
-from tui_nlp.lessons.bpe.chips import MORE, short
+from tui_nlp.lessons.text.width import MORE, short
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Lazy, Note, Ref, Role, Row, Table, TokenLine, Tokens

@@ -22,11 +22,11 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.bert.guesses import Guesses
 from tui_nlp.lessons.bert.texts import SCREEN, chip, is_chinese, with_masks
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.live.run import LiveRun, round_above
 from tui_nlp.lessons.live.trainer import trainer_for
 from tui_nlp.lessons.pretrained.choosing import Chosen
 from tui_nlp.lessons.pretrained.tiny_bert import SCHEDULE, pretraining_on, usual_pretraining
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Fact, apply
 from tui_nlp.steps.step import Anchor

@@ -13,8 +13,8 @@ from tui_nlp.errors import InputError
 from tui_nlp.formats.pretrained import Source
 from tui_nlp.language import Text
 from tui_nlp.lessons.bert import say
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.pretrained.choosing import Chosen, choose
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.views import Cell, Lazy, Role, TokenLine, Tokens
 

@@ -9,12 +9,12 @@ from rich.cells import cell_len, set_cell_size
 
 from tui_nlp.engines.words.bpe_history import History
 from tui_nlp.engines.words.bpe_symbols import BYTE_VALUES, Scheme
+from tui_nlp.lessons.text.width import MORE, short
 from tui_nlp.steps.views import Cell, Lazy, Ref, Role, TokenLine
 
 STRAY_BYTE = re.compile("([\udc80-\udcff])")  # how `surrogateescape` holds a byte that is only part of a character
 LONG_WORD = 28  # tokens; a longer word shows only this many, around the one that matters
 BEFORE_FOCUS = 2
-MORE = Cell("…", Role.MUTED)
 
 
 def readable(token: str, scheme: Scheme) -> str:
@@ -26,12 +26,6 @@ def readable(token: str, scheme: Scheme) -> str:
     text = bytes(map(BYTE_VALUES.__getitem__, token)).decode("utf-8", "surrogateescape")
     pieces = filter(None, STRAY_BYTE.split(text))
     return "·".join(f"{ord(piece) - 0xDC00:02X}" if STRAY_BYTE.match(piece) else piece for piece in pieces)
-
-
-def short(text: str, width: int = 14) -> str:
-    if len(text) <= 4 * width and cell_len(text) <= width:
-        return text
-    return set_cell_size(text[: 4 * width], width - 1).rstrip() + "…"
 
 
 def pair_label(parts: tuple[str, str], scheme: Scheme, width: int = 25) -> str:

@@ -12,9 +12,10 @@ from tui_nlp.engines.words.bpe import Replay
 from tui_nlp.engines.words.bpe_history import History
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.bpe import say
-from tui_nlp.lessons.bpe.chips import pair_label, readable, short
+from tui_nlp.lessons.bpe.chips import pair_label, readable
 from tui_nlp.lessons.bpe.corpus import MOST_LINES
 from tui_nlp.lessons.bpe.models import Model, Training
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Fork, Knob
 from tui_nlp.steps.formula import Expression, Fact, Term, apply
 from tui_nlp.steps.views import Ref

@@ -12,10 +12,11 @@ from tui_nlp.engines.words import bpe
 from tui_nlp.engines.words.bpe_symbols import spell
 from tui_nlp.language import Message, Text
 from tui_nlp.lessons.bpe import say
-from tui_nlp.lessons.bpe.chips import pair_label, readable, short, word_label
+from tui_nlp.lessons.bpe.chips import pair_label, readable, word_label
 from tui_nlp.lessons.bpe.facts import Facts, count_knob, holders
 from tui_nlp.lessons.bpe.models import Training
 from tui_nlp.lessons.bpe.panels import WIDTH, Panels, column_view
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.step import Anchor, Link, Step
 from tui_nlp.steps.views import (

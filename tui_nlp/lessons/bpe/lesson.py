@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,12 +12,12 @@ from tui_nlp.lessons import card
 from tui_nlp.lessons.bpe import say
 from tui_nlp.lessons.bpe.models import loaded, trained
 from tui_nlp.lessons.bpe.run import BpeRun
+from tui_nlp.lessons.text.chinese import is_chinese
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.kinds import Choice, Counts, File, Flag, Integer, Line
 from tui_nlp.steps.lesson import Lesson, setting
 
 USUAL_MERGES, MOST_MERGES = 500, 200_000
-HAN, LATIN_WORD = re.compile("[\u3400-\u9fff]"), re.compile("[A-Za-z]+")
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def build(given: Input, forks: Sequence[Fork]) -> BpeRun:
         return run
     source = given.word_counts if given.word_counts is not None else given.train
     if source is None:
-        chinese = len(HAN.findall(given.text)) > len(LATIN_WORD.findall(given.text))
+        chinese = is_chinese(given.text)
         source = Data.starter("chinese" if chinese else "english")
     merges = USUAL_MERGES if given.merges is None else given.merges
     return BpeRun(trained(source, merges, given.convention, given.end_marker, given.bytes, tuple(forks)), given.text)

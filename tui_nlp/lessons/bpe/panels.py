@@ -10,8 +10,9 @@ from rich.cells import cell_len
 from tui_nlp.engines.words.bpe import Replay
 from tui_nlp.language import Text
 from tui_nlp.lessons.bpe import say
-from tui_nlp.lessons.bpe.chips import MORE, Chips, pair_label
+from tui_nlp.lessons.bpe.chips import Chips, pair_label
 from tui_nlp.lessons.bpe.models import Model
+from tui_nlp.lessons.text.width import MORE
 from tui_nlp.steps.views import Cell, Lazy, Note, Role, Table, TokenLine, Tokens
 
 WIDTH, MOST_WIDTH = 43, 62  # of the left column, at 80 columns and on a large terminal

@@ -10,9 +10,10 @@ from rich.cells import cell_len
 from tui_nlp.engines.words import bpe
 from tui_nlp.language import Text
 from tui_nlp.lessons.bpe import say
-from tui_nlp.lessons.bpe.chips import pair_label, readable, short
+from tui_nlp.lessons.bpe.chips import pair_label, readable
 from tui_nlp.lessons.bpe.facts import Facts, holders
 from tui_nlp.lessons.bpe.panels import WIDTH, Panels, column_view
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Cell, Column, Extra, Lazy, Picture, Role, Row, Table, TokenLine, Tokens
 

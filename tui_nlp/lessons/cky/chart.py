@@ -7,10 +7,11 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from rich.cells import cell_len
+
 from tui_nlp.engines.syntax.normal_form import COUNT
 from tui_nlp.lessons.cky import say
 from tui_nlp.lessons.cky.facts import MEASURE_NAMES, Facts, written
-from tui_nlp.lessons.width import cells_wide
 from tui_nlp.steps.views import Cell, Lazy, Role, Table
 
 Span = tuple[int, int]
@@ -45,7 +46,7 @@ class ChartPanel:
         if self.length > MOST_MEASURED:
             return WIDEST - 8, [1] * self.length
         rows = [[self._texts((i, j), j)[0] for j in range(i + 1, self.length + 1)] for i in range(self.length)]
-        longest = max((cells_wide(text) for row in rows for cell in row for text in cell.values()), default=0)
+        longest = max((cell_len(text) for row in rows for cell in row for text in cell.values()), default=0)
         width = min(max(ROOM // max(self.length, 4) - 2, longest, NARROWEST - 2), WIDEST)
         return width, [min(max(1, *(len(_wrapped(cell, width, self.gap)) for cell in row)), MOST_LINES) for row in rows]
 
@@ -101,9 +102,9 @@ def _wrapped(texts: Mapping[str, str], width: int, gap: str) -> list[list[str]]:
     """The symbols of each line."""
     lines, used = list[list[str]](), width
     for symbol, text in texts.items():
-        used += len(gap) + cells_wide(text)
+        used += len(gap) + cell_len(text)
         if used > width:
             lines.append([])
-            used = cells_wide(text)
+            used = cell_len(text)
         lines[-1].append(symbol)
     return lines

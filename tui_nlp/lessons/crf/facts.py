@@ -12,6 +12,7 @@ from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.crf import say
 from tui_nlp.lessons.crf.chain import Chain
 from tui_nlp.lessons.crf.models import PREVIOUS
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Knob
 from tui_nlp.steps.formula import Expression, Fact, Term, apply
 from tui_nlp.steps.views import Ref
@@ -19,11 +20,11 @@ from tui_nlp.steps.views import Ref
 LETTERS = {"score": "s", "alpha": "α", "beta": "β", "delta": "δ", "marginal": "P"}
 SPELLED_OUT = 3  # with more tags, each way into a cell is one number of the formula
 OVERFLOW = 300  # past this, a sum of exponentials is written with its largest term taken out
-LONGEST = 22
+LONGEST = 22  # cells of a feature's name
 
 
-def short(name: str) -> str:
-    return name if len(name) <= LONGEST else name[: LONGEST - 1] + "…"
+def abridged(name: str) -> str:
+    return short(name, LONGEST)
 
 
 def log_sum(ways: Sequence[Expression], top: float = 0) -> Expression:
@@ -63,7 +64,9 @@ class Facts:
     def label(self, row: int, tag: int) -> str:
         feature, name = self.chain.firing.names[row], self.chain.states[tag]
         return (
-            f"{feature.removeprefix(PREVIOUS)}→{name}" if feature.startswith(PREVIOUS) else f"{short(feature)}, {name}"
+            f"{feature.removeprefix(PREVIOUS)}→{name}"
+            if feature.startswith(PREVIOUS)
+            else f"{abridged(feature)}, {name}"
         )
 
     def weight_term(self, row: int, tag: int) -> Term:

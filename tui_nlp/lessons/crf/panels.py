@@ -12,7 +12,7 @@ from tui_nlp.engines.sequences.entities import entities_of
 from tui_nlp.engines.sequences.viterbi import Scores
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.crf import say
-from tui_nlp.lessons.crf.facts import LETTERS, Facts, short
+from tui_nlp.lessons.crf.facts import LETTERS, Facts, abridged
 from tui_nlp.lessons.trellis import picture as trellis
 from tui_nlp.lessons.trellis.grid import PENDING, Grid
 from tui_nlp.lessons.trellis.lattice import leaders
@@ -134,7 +134,7 @@ class Panels:
             role = Role.READ if lit(row, tag) else Role.PLAIN if self.chain.weights[row, tag] else Role.MUTED
             return self._term(self.facts.weight_term(row, tag), role)
 
-        labels = Lazy(len(rows), lambda at: Cell(short(self.chain.firing.names[rows[at]])))
+        labels = Lazy(len(rows), lambda at: Cell(abridged(self.chain.firing.names[rows[at]])))
         return Table(title, [Cell(self.tags[tag]) for tag in tags], labels, Lazy(len(rows), row), width=5)
 
     def all_weights(self) -> Table:
@@ -232,7 +232,7 @@ class Panels:
             key = key if key != "found" or gold is None else "right" if span in (*gold, *lost) else "wrong"
             role = {"right": Role.CHOSEN, "found": Role.PLAIN}.get(key, Role.WRONG)
             kind, first, last = span
-            text = short(" ".join(words[first : last + 1]))
+            text = abridged(" ".join(words[first : last + 1]))
             rows.append([Cell(text), Cell(kind), Cell(f"{first + 1}–{last + 1}"), Cell(say(f"entity.{key}"), role)])
         return Table("", (), (), rows, align="l")
 

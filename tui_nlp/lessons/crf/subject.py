@@ -15,7 +15,7 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.crf import models, say
 from tui_nlp.lessons.crf.corpus import sentences_of
 from tui_nlp.lessons.crf.settings import LEARNING_RATE, MAX_WORDS, Input
-from tui_nlp.lessons.viterbi.tagged import HAN, is_chinese
+from tui_nlp.lessons.text.chinese import HAN, is_chinese
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.kinds import Origin
 
@@ -92,7 +92,7 @@ def _typed(text: str, tags: Sequence[str]) -> Sentence:
     pairs = [token.rpartition("/") for token in text.split()]
     if all(word and tag.casefold() in map(str.casefold, tags) for word, _, tag in pairs):
         sentence = Sentence([word for word, _, _ in pairs], [_known(tag, tags) for _, _, tag in pairs])
-    elif re.search(HAN, text) and not re.search(f"{HAN}\\s+{HAN}", text):
+    elif re.search(f"[{HAN}]", text) and not re.search(f"[{HAN}]\\s+[{HAN}]", text):
         from tui_nlp.lessons.segment.models import segment_text
 
         sentence = Sentence(segment_text(text))

@@ -12,7 +12,7 @@ from tui_nlp.engines.sequences.entities import are_entity_tags, entities_of, fin
 from tui_nlp.engines.sequences.tagger import Tagger
 from tui_nlp.language import Text
 from tui_nlp.lessons.crf import say
-from tui_nlp.lessons.crf.facts import Facts, short
+from tui_nlp.lessons.crf.facts import Facts, abridged
 from tui_nlp.lessons.crf.panels import Panels
 from tui_nlp.lessons.crf.subject import Subject
 from tui_nlp.lessons.trellis import narration as trellis_narration
@@ -102,7 +102,7 @@ class Walk:
         rows.sort(key=lambda row: -chain.weights[row, tag])
         text: Text = say("tell.no_features", word=self.word(t))
         if rows:
-            names = {"tag": self.tags[tag], "feature": short(chain.firing.names[rows[0]])}
+            names = {"tag": self.tags[tag], "feature": abridged(chain.firing.names[rows[0]])}
             text = say("tell.score", n=len(rows), word=self.word(t), **names)
             if self.subject.trainer and not chain.firing.rows[0, t]:
                 text = say("tell.unseen", word=self.word(t), **names)
@@ -220,7 +220,7 @@ class Walk:
         text: Text = say("tell.entities", n=len(found))
         if lost:
             kind, first, last = lost[0]
-            text = say("tell.nested", words=short(" ".join(words[first : last + 1])), kind=kind[:20])
+            text = say("tell.nested", words=abridged(" ".join(words[first : last + 1])), kind=kind[:20])
         elif ill_formed := sorted(set(found) - set(entities_of(path, strict=True)), key=lambda span: span[1]):
             text = say("tell.ill_formed", tag=path[ill_formed[0][1]], word=self.word(ill_formed[0][1]))
         spans, entities = self.panels.spans(path), self.panels.entities(path, lost)

@@ -83,7 +83,7 @@ def _source(given: Input, changes: dict[tuple[Words, str], float]) -> models.Sou
 def _prompt(text: str, source: models.Source) -> Words:
     words = [word for word in text.split() if word != "<s>"]
     if words and (source.cut != "spaces" or not text.isascii()) and not set(words) <= set(source.vocabulary.words):
-        from tui_nlp.lessons.ngram.corpus import read_typed
+        from tui_nlp.lessons.text.sentences import read_typed
 
         found = read_typed(text, source.cut, source.vocabulary.words)
         words = [found.words[token] for token in found.tokens.tolist()]

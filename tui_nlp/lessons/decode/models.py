@@ -135,7 +135,7 @@ class Neural(Source):
     def __init__(self, kind: str, data: Data) -> None:
         from tui_nlp.engines.neural.training import Schedule
         from tui_nlp.lessons.live.trainer import trainer_for
-        from tui_nlp.lessons.ngram.corpus import read_file
+        from tui_nlp.lessons.text.sentences import read_file
 
         text = read_file(data, "auto")
         ends = text.lengths[:MOST_SENTENCES].cumsum()

@@ -15,6 +15,7 @@ from tui_nlp.engines.words.edit_distance import BACK, COUNTLESS, DIAGONAL, Costs
 from tui_nlp.errors import InputError
 from tui_nlp.language import Text
 from tui_nlp.lessons.edit_distance import say
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Fork, Knob
 from tui_nlp.steps.formula import Expression, Fact, apply
 from tui_nlp.steps.views import Ref
@@ -42,7 +43,7 @@ def tidy(value: float) -> float:
 
 
 def shown(symbol: str) -> str:
-    return "␣" if symbol.isspace() else symbol if len(symbol) <= 12 else symbol[:11] + "…"
+    return "␣" if symbol.isspace() else short(symbol, 12)
 
 
 class Solution:

@@ -12,20 +12,16 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.f1 import say
 from tui_nlp.lessons.f1.facts import MEASURES, Facts
 from tui_nlp.lessons.f1.scoring import Scope
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact, Term
 from tui_nlp.steps.views import Bar, Bars, Cell, Lazy, Role, Table
 
 PENDING = Cell("", Role.PENDING)
-LONGEST_HEADING = 14
 LEAST_ROWS = 8
 
 
 def shown(quantity: Term | Fact, role: Role = Role.PLAIN) -> Cell:
     return Cell(f"{cast(float, quantity.value):.3f}", role, quantity.ref)
-
-
-def cut(text: str) -> str:
-    return text if len(text) <= LONGEST_HEADING else text[: LONGEST_HEADING - 1] + "…"
 
 
 class Panels:
@@ -36,7 +32,7 @@ class Panels:
     def _names(self, count: int, lit: int | None = None) -> Sequence[Cell]:
         def name(label: int) -> Cell:
             text = self.scoring.name(label)
-            return Cell(cut(text) if isinstance(text, str) else text, Role.READ if label == lit else Role.PLAIN)
+            return Cell(short(text) if isinstance(text, str) else text, Role.READ if label == lit else Role.PLAIN)
 
         return Lazy(count, name)
 
@@ -93,15 +89,15 @@ class Panels:
         first, last = (-1, -1) if item is None else (int(scoring.items.first[item]), int(scoring.items.last[item]))
 
         def gold(t: int) -> Cell:
-            return Cell(cut(tokens.classes[tokens.gold[t]]), Role.READ if first <= t <= last else Role.PLAIN)
+            return Cell(short(tokens.classes[tokens.gold[t]]), Role.READ if first <= t <= last else Role.PLAIN)
 
         def predicted(t: int) -> Cell:
             verdict = Role.CHOSEN if tokens.gold[t] == tokens.predicted[t] else Role.WRONG
             role = Role.PLAIN if t > last else Role.READ if t >= first else verdict
-            return Cell(cut(tokens.classes[tokens.predicted[t]]), role)
+            return Cell(short(tokens.classes[tokens.predicted[t]]), role)
 
         size, names = len(tokens.gold), [Cell(say("row.gold")), Cell(say("row.predicted"))]
-        words = Lazy(size, lambda t: Cell(cut(scoring.word(t)), Role.ACTIVE if first <= t <= last else Role.PLAIN))
+        words = Lazy(size, lambda t: Cell(short(scoring.word(t)), Role.ACTIVE if first <= t <= last else Role.PLAIN))
         return Table("", words, names, [Lazy(size, gold), Lazy(size, predicted)], (0, max(last, 0)), align="l")
 
     def bars(self, quantities: Sequence[Term | Fact], active: int, title: Text = "") -> Bars:

@@ -16,6 +16,7 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.f1 import say
 from tui_nlp.lessons.f1.settings import BETA, COUNT, MAX_CLASSES, Input
 from tui_nlp.lessons.f1.sources import Source, source_of
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.kinds import Origin
 
@@ -135,7 +136,7 @@ class Scoring:
         if self.source and not self.source.texts:
             return f"#{first + 1}" + f"–{last + 1}" * (last > first)
         whole = " ".join(map(self.word, range(first, min(last + 1, first + longest))))
-        return whole if len(whole) <= longest else whole[: longest - 1] + "…"
+        return short(whole, longest)
 
 
 def _place(name: object, classes: Sequence[str]) -> int:

@@ -11,8 +11,9 @@ from tui_nlp.engines.evaluation import f1
 from tui_nlp.language import Text
 from tui_nlp.lessons.f1 import say
 from tui_nlp.lessons.f1.facts import MEASURES, Facts
-from tui_nlp.lessons.f1.panels import Panels, cut
+from tui_nlp.lessons.f1.panels import Panels
 from tui_nlp.lessons.f1.scoring import Scope, Scoring
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Decision, Fork, Knob, Option
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Column, Extra, Picture, Role, Row
@@ -62,7 +63,7 @@ class Walk:
 
     def _name(self, label: int) -> Text:
         name = self.scoring.name(label)
-        return cut(name) if isinstance(name, str) else name
+        return short(name) if isinstance(name, str) else name
 
     def _cell_knobs(self, places: list[tuple[int, int]]) -> list[Knob]:
         typed = places[:MOST_KNOBS] if self.scoring.source is None else []
@@ -119,7 +120,7 @@ class Walk:
             for label, name in enumerate(tokens.classes)
             if label < MOST_OPTIONS or label in (gold, predicted)
         ]
-        return Decision(say("question", word=cut(self.scoring.word(t))), options)
+        return Decision(say("question", word=short(self.scoring.word(t))), options)
 
     def _stretch(self, first: int, end: int) -> Step:
         items, panels = self.scoring.items, self.panels
@@ -217,7 +218,7 @@ class Walk:
         if scoring.entities:
             text = say("tell.all_o", mode=say("mode.strict" if scoring.strict else "mode.lenient"), **shares)
         else:
-            text = say("tell.majority", label=cut(scoring.lazy_label[0]), theirs=scoring.lazy_f(), **shares)
+            text = say("tell.majority", label=short(scoring.lazy_label[0]), theirs=scoring.lazy_f(), **shares)
         bars = self.panels.bars(quantities, 2, say("title.baseline"))
         below = Row(self.panels.matrix(self.size), self.panels.scores(3 * self.classes + 6))
         anchor = Anchor(f1.f_score, "f", lambda: scoring.measures(scoring.headline))

@@ -14,11 +14,11 @@ from tui_nlp.engines.words.ngram import Smoothing
 from tui_nlp.engines.words.ngram_counts import END, START, UNKNOWN, Ints
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.gpt import say
 from tui_nlp.lessons.ngram.facts import Facts
 from tui_nlp.lessons.ngram.models import Recipe, learn
-from tui_nlp.lessons.word2vec.prose import read_prose
+from tui_nlp.lessons.text.prose import read_prose
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact, apply
 from tui_nlp.steps.views import Ref
 

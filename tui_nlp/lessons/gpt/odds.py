@@ -10,8 +10,8 @@ from typing import Any
 from tui_nlp.engines.neural.gpt_reading import LEADERS, Prediction
 from tui_nlp.engines.neural.tensor import Array
 from tui_nlp.language import Text
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.gpt import say
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.views import Bar, Bars, Cell, Ref, Role
 

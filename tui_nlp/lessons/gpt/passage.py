@@ -10,9 +10,9 @@ from typing import Any
 
 from tui_nlp.engines.neural.gpt_reading import Prediction
 from tui_nlp.engines.words.token_words import Word
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.gpt import say
 from tui_nlp.lessons.gpt.odds import NAME_ROOM, Odds
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact, Term, apply
 
 MOST_TERMS, LARGEST_POWER = 64, 1000

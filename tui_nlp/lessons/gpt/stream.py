@@ -11,10 +11,10 @@ from tui_nlp.engines.neural import gpt_reading
 from tui_nlp.engines.neural.gpt_reading import Prediction
 from tui_nlp.engines.neural.tensor import Array
 from tui_nlp.language import Text, subscript
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.gpt import say
 from tui_nlp.lessons.gpt.reading import ModelOdds, Reading
 from tui_nlp.lessons.pretrained.heads.views import figure
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.views import Bar, Bars, Cell, Curve, Lazy, Ref, Role, Series, Table
 

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Sequence
 from tui_nlp.engines.words.byte_level import ByteLevel
 from tui_nlp.engines.words.token_words import Word, words_of
 from tui_nlp.errors import InputError
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.gpt import say
 from tui_nlp.lessons.gpt.names import SPACE
 from tui_nlp.lessons.gpt.reading import Reading
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Decision, Fork, Knob, Option
 from tui_nlp.steps.kinds import Line, Origin
 

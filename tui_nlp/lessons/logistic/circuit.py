@@ -10,6 +10,7 @@ from tui_nlp.language import Text, format_number
 from tui_nlp.lessons.logistic import say
 from tui_nlp.lessons.logistic.example import Example
 from tui_nlp.lessons.logistic.tables import brief, name_of
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.views import Box, Cell, Diagram, Role, Wire
 
 MOMENTS = ("start", "score", "chance", "loss", "error", "gradient", "prior", "update", "after")
@@ -95,8 +96,7 @@ class Circuit:
 
     def _class(self, row: int) -> str:
         """Short enough to leave room for the features."""
-        name = self.example.classes[row]
-        return name if len(name) <= LONGEST_CLASS else name[: LONGEST_CLASS - 1] + "…"
+        return short(self.example.classes[row], LONGEST_CLASS)
 
     def _primed(self, symbol: str) -> str:
         return symbol + "′" * (self.moment == "after")

@@ -14,7 +14,7 @@ from tui_nlp.engines.neural.training import Job, finish
 from tui_nlp.engines.words import ngram_model
 from tui_nlp.lessons.live.trainer import quietly
 from tui_nlp.lessons.neural_lm import say
-from tui_nlp.lessons.ngram.corpus import Sentences
+from tui_nlp.lessons.text.sentences import Sentences
 from tui_nlp.steps.run import Item, Report
 from tui_nlp.steps.step import Link
 from tui_nlp.steps.training import work_slice

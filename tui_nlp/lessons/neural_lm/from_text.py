@@ -17,7 +17,7 @@ from tui_nlp.lessons.neural_lm.models import Corpus, Recipe, Setup, load, rival,
 from tui_nlp.lessons.neural_lm.sentence import Sentence, held_out_sentence
 from tui_nlp.lessons.neural_lm.trained_pass import TrainedPass
 from tui_nlp.lessons.neural_lm.training_run import TrainingRun
-from tui_nlp.lessons.ngram.corpus import read_file, read_typed
+from tui_nlp.lessons.text.sentences import read_file, read_typed
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.run import Run
 

@@ -18,7 +18,7 @@ from tui_nlp.formats.data import Data
 from tui_nlp.formats.model_file import Stored, model_bytes, read_model
 from tui_nlp.language import Text
 from tui_nlp.lessons.neural_lm import say
-from tui_nlp.lessons.ngram.corpus import read_file
+from tui_nlp.lessons.text.sentences import read_file
 
 KIND, VERSION = "neural-lm", 1
 ACTIVATIONS = ("tanh", "relu", "sigmoid")

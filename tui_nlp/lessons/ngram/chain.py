@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from rich.cells import cell_len
+
 from tui_nlp.engines.words.ngram_counts import START
 from tui_nlp.language import format_number
 from tui_nlp.lessons.ngram import say
 from tui_nlp.lessons.ngram.scored import Scored
-from tui_nlp.lessons.width import cells_wide
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.views import Arc, Arcs, Cell, Role
 
@@ -101,7 +102,7 @@ class Chain:
         for place in self._places(events):
             event = self._event(place)
             factor, product = ("", "") if event is None else self._figure(event)
-            width = max(cells_wide(self._word(place)), len(product)) + 2
+            width = max(cell_len(self._word(place)), len(product)) + 2
             link = len(factor) + 4 + len(FORCED) * (event in self.text.forced) if event in events else 0
             middle = max(end + width // 2, middle + link)
             end = middle + (width + 1) // 2

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from rich.cells import cell_len
+
 from tui_nlp.engines.words.ngram_counts import Gram
 from tui_nlp.language import Text
 from tui_nlp.lessons.ngram import say
@@ -12,7 +14,6 @@ from tui_nlp.lessons.ngram.chain import Pages
 from tui_nlp.lessons.ngram.facts import Facts, number
 from tui_nlp.lessons.ngram.run import cell
 from tui_nlp.lessons.ngram.scored import Scored
-from tui_nlp.lessons.width import cells_wide
 from tui_nlp.steps.views import Cell, Lazy, Role, Table
 
 WIDEST_GRID, MOST_ROWS = 45, 8
@@ -40,8 +41,8 @@ def _fits(text: Scored, events: range) -> bool:
         last = [len(f"{largest:,}"), max(len(f"{largest:,}"), 3)]
     else:
         figures, last = [FIGURE] * len(words), [FIGURE]
-    labels = max(4, *(cells_wide(facts.spell(context)) for context in contexts))
-    columns = map(max, (cells_wide(facts.spell([word])) for word in words), figures)
+    labels = max(4, *(cell_len(facts.spell(context)) for context in contexts))
+    columns = map(max, (cell_len(facts.spell([word])) for word in words), figures)
     return sum(size + 2 for size in (labels, *columns, *last)) <= WIDEST_GRID and len(contexts) <= MOST_ROWS
 
 

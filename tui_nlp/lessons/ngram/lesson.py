@@ -16,11 +16,11 @@ from tui_nlp.language import Text
 from tui_nlp.lessons import card
 from tui_nlp.lessons.ngram import say
 from tui_nlp.lessons.ngram.changes import SETTINGS, SHARE, Changes, K
-from tui_nlp.lessons.ngram.corpus import Sentences, read_file, read_typed
 from tui_nlp.lessons.ngram.facts import Facts
 from tui_nlp.lessons.ngram.models import Learned, Recipe, learn, load
 from tui_nlp.lessons.ngram.run import Setup, WithoutCounts
 from tui_nlp.lessons.ngram.scored import Scored
+from tui_nlp.lessons.text.sentences import Sentences, read_file, read_typed
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.kinds import Choice, File, Flag, Integer, Line, Numbers, Words
 from tui_nlp.steps.lesson import Lesson, setting

@@ -14,7 +14,7 @@ from tui_nlp.engines.words.ngram_counts import START, Ints, Level, Vocabulary, c
 from tui_nlp.engines.words.ngram_model import Model
 from tui_nlp.engines.words.ngram_smoothing import Estimate
 from tui_nlp.formats.data import Data
-from tui_nlp.lessons.ngram.corpus import Sentences, read_file
+from tui_nlp.lessons.text.sentences import Sentences, read_file
 
 
 class Recipe(NamedTuple):

@@ -14,9 +14,9 @@ from tui_nlp.engines.words.ngram_counts import END, START, UNKNOWN, Floats, Gram
 from tui_nlp.errors import InputError
 from tui_nlp.language import subscript
 from tui_nlp.lessons.ngram import say
-from tui_nlp.lessons.ngram.corpus import Sentences
 from tui_nlp.lessons.ngram.facts import Facts
-from tui_nlp.lessons.ngram.tallies import short
+from tui_nlp.lessons.text.sentences import Sentences
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact, Term, apply
 
 MOST_FRACTIONS = 12  # factors; a longer product is given as a decimal

@@ -12,18 +12,14 @@ from tui_nlp.engines.words.ngram_counts import START, Gram, Ints, node_of, occur
 from tui_nlp.engines.words.ngram_smoothing import counts_of_counts
 from tui_nlp.lessons.ngram import say
 from tui_nlp.lessons.ngram.models import Counted, Learned
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Evidence, Fact, Term, apply, evaluate
 from tui_nlp.steps.views import Lazy, Ref
 
 Method = TypeVar("Method", bound=Callable[..., Fact])
 
 MOST_REMEMBERED = 2_000
-WIDEST_WORD = 14
 REACH = 12  # words shown on each side of a hit
-
-
-def short(word: str, widest: int = WIDEST_WORD) -> str:
-    return word if len(word) <= widest else word[: widest - 1] + "…"
 
 
 def remembered(method: Method) -> Method:

@@ -18,8 +18,9 @@ from tui_nlp.lessons.parse.evaluation import Evaluation, Parsed
 from tui_nlp.lessons.parse.learned_run import LearnedRun, heading
 from tui_nlp.lessons.parse.options import ParseInput
 from tui_nlp.lessons.parse.run import SHORT
-from tui_nlp.lessons.parse.sentence import Task, is_chinese, is_tagged, task_of, treebank, trees
+from tui_nlp.lessons.parse.sentence import Task, is_tagged, task_of, treebank, trees
 from tui_nlp.lessons.parse.training_run import STEPS_BEFORE, TrainingRun
+from tui_nlp.lessons.text.chinese import is_chinese
 from tui_nlp.lessons.viterbi.models import trained
 from tui_nlp.steps.run import Run
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import cast
 
+from rich.cells import cell_len
+
 from tui_nlp.engines.syntax.transitions import MOVE_NAMES, MOVES, NONE, SHIFT, WITH_SWAP
 from tui_nlp.language import Text
 from tui_nlp.lessons.parse import facts, prose, say
 from tui_nlp.lessons.parse.trace import Trace
-from tui_nlp.lessons.width import cells_wide
 from tui_nlp.steps.views import Arc, Arcs, Bar, Bars, Cell, Lazy, Note, Role, Table, TokenLine, Tokens
 
 SIDE_WIDTH = 26
@@ -191,7 +192,7 @@ def _listed(trace: Trace, words: Sequence[int], from_end: bool) -> Cell:
     """As many words as fit in a column of the log: the top of a stack, or the front of a buffer."""
     shown, room = [], LOG_WIDTH + 5
     for word in words[::-1] if from_end else words:
-        room -= 1 + cells_wide(trace.names[word])
+        room -= 1 + cell_len(trace.names[word])
         shown.append(trace.names[word] if room >= 0 else "…")
         if room < 0:
             break

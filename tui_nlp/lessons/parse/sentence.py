@@ -13,10 +13,10 @@ from tui_nlp.formats.conllu import Sentence, is_conllu, parse_conllu
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
 from tui_nlp.lessons.parse import say
+from tui_nlp.lessons.text.chinese import HAN, is_chinese
+from tui_nlp.lessons.text.width import short
 
 MAX_WORDS = 300  # in one sentence
-LONGEST_NAME = 18  # characters of a word that prose quotes
-HAN = "[\u3400-\u9fff]"
 
 
 class Task(NamedTuple):
@@ -26,22 +26,13 @@ class Task(NamedTuple):
     tags: tuple[str, ...] = ()
 
 
-def shortened(word: str) -> str:
-    limit = LONGEST_NAME if word.isascii() else LONGEST_NAME * 2 // 3
-    return word if len(word) <= limit else word[: limit - 1] + "…"
-
-
-def is_chinese(text: str) -> bool:
-    return not text.isascii() and 3 * len(re.findall(HAN, text)) > len(re.findall("[A-Za-z]", text))
-
-
 def split_text(text: str, train: Data | None = None) -> tuple[str, ...]:
     """Typed text as treebank words. Chinese that has no spaces is segmented."""
     if not is_chinese(text):
         from tui_nlp.engines.words.split import split_words
 
         return tuple(split_words(text))
-    if len(text.split()) > 1 and not re.search(f"{HAN}{{6}}", text):
+    if len(text.split()) > 1 and not re.search(f"[{HAN}]{{6}}", text):
         return tuple(re.sub("([，。、；：？！])", r" \1 ", text).split())
     from tui_nlp.lessons.segment.models import segment_text
 
@@ -55,7 +46,7 @@ def typed_task(words: tuple[str, ...], heads: Sequence[int], labels: tuple[str, 
         raise InputError(say("error.too_long", found=len(words), limit=MAX_WORDS))
     for name, values in (("heads", heads), ("labels", labels), ("tags", tags)):
         if values and len(values) != len(words):
-            shown = " ".join(map(shortened, words[:12])) + " …" * (len(words) > 12)
+            shown = " ".join(map(short, words[:12])) + " …" * (len(words) > 12)
             raise InputError(say("error.count", name=name, found=len(values), count=len(words), words=shown))
     if labels and not heads:
         raise InputError(say("error.labels_alone"))
@@ -68,7 +59,7 @@ def tree_fault(words: Sequence[str], heads: Sequence[int]) -> Text | None:
     try:
         check_tree(heads)
     except NotATree as error:
-        names = tuple(f"{shortened(words[word - 1])} ({word})" for word in error.words[:8])
+        names = tuple(f"{short(words[word - 1])} ({word})" for word in error.words[:8])
         return say(f"error.{error.fault}", words=names, head=heads[error.words[0] - 1], count=len(words))
     return None
 

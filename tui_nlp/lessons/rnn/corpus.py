@@ -18,8 +18,8 @@ from tui_nlp.formats.data import Data
 from tui_nlp.formats.labelled.columns import Hints
 from tui_nlp.formats.labelled.lines import read_labelled, write_labelled
 from tui_nlp.language import Text
-from tui_nlp.lessons.ngram.corpus import read_file, read_typed
 from tui_nlp.lessons.rnn import say
+from tui_nlp.lessons.text.sentences import read_file, read_typed
 
 MOST_TOKENS, MOST_OUTCOMES, LONGEST = 2_000_000, 200, 200
 HELD_OUT_TOKENS, HELD_OUT_EVERY, TINY = 1500, 6, 2500

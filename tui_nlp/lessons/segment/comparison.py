@@ -11,7 +11,8 @@ from tui_nlp.lessons.segment import say
 from tui_nlp.lessons.segment.alignment import Alignment
 from tui_nlp.lessons.segment.models import METHODS
 from tui_nlp.lessons.segment.scores import SYMBOLS, score_fact, score_table
-from tui_nlp.lessons.segment.task import Task, short, spelled
+from tui_nlp.lessons.segment.task import Task, spelled
+from tui_nlp.lessons.text.width import short
 from tui_nlp.lessons.trellis.narration import joined
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.step import Anchor, Step

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tui_nlp.lessons.segment import say
 from tui_nlp.lessons.segment.models import Segmenter
-from tui_nlp.lessons.segment.task import short
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Evidence, Fact
 from tui_nlp.steps.views import Lazy
 

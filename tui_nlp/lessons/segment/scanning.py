@@ -13,7 +13,8 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.segment import say
 from tui_nlp.lessons.segment.entries import entry, length_fact
 from tui_nlp.lessons.segment.scan import Scan
-from tui_nlp.lessons.segment.task import Task, short, spelled
+from tui_nlp.lessons.segment.task import Task, spelled
+from tui_nlp.lessons.text.width import short
 from tui_nlp.lessons.trellis.narration import joined
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact, apply

@@ -15,7 +15,8 @@ from tui_nlp.engines.sequences.viterbi import Indices
 from tui_nlp.language import Text
 from tui_nlp.lessons.segment import say
 from tui_nlp.lessons.segment.hmm import BmesHmm
-from tui_nlp.lessons.segment.task import Task, short, spelled
+from tui_nlp.lessons.segment.task import Task, spelled
+from tui_nlp.lessons.text.width import short
 from tui_nlp.lessons.trellis.lattice import Lattice
 from tui_nlp.lessons.trellis.narration import joined
 from tui_nlp.lessons.trellis.picture import Scene

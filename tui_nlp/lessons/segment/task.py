@@ -15,7 +15,7 @@ from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.step import Step
 from tui_nlp.steps.views import Ref
 
-LONGEST_WORD, MOST_WORDS = 16, 10  # in a sentence of narration
+MOST_WORDS = 10  # in a sentence of narration
 
 
 class Task:
@@ -53,10 +53,6 @@ class Search(Protocol):
 
     def first_mistake(self) -> int:
         """The step of the first decision that goes against gold."""
-
-
-def short(word: str) -> str:
-    return word if len(word) <= LONGEST_WORD else word[: LONGEST_WORD - 1] + "…"
 
 
 def spelled(words: Sequence[str], most: int = MOST_WORDS) -> str:

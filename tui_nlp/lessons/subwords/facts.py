@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from tui_nlp.engines.words.bpe_history import History
 from tui_nlp.engines.words.wordpiece_training import UNMARKED, pair_score, token_counts
 from tui_nlp.language import Text
-from tui_nlp.lessons.bpe.chips import pair_label, short
+from tui_nlp.lessons.bpe.chips import pair_label
 from tui_nlp.lessons.bpe.facts import Facts, Share
 from tui_nlp.lessons.bpe.models import Training
 from tui_nlp.lessons.subwords import say
 from tui_nlp.lessons.subwords.models import Model
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact, Term, apply
 
 

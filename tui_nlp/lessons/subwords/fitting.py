@@ -11,11 +11,11 @@ from tui_nlp.engines.words import unigram
 from tui_nlp.engines.words import unigram_training as engine
 from tui_nlp.engines.words.unigram import Floats
 from tui_nlp.language import Text
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.subwords import say
 from tui_nlp.lessons.subwords.lattice_facts import LatticeFacts
 from tui_nlp.lessons.subwords.lattices import SPAN, lattice_view
 from tui_nlp.lessons.subwords.panels import FEW_WORDS, chip, commonest, count_knobs, words_view
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Curve, Extra, Role, Row, Series, Tokens

@@ -10,10 +10,10 @@ import numpy as np
 from tui_nlp.engines.words import unigram, unigram_training
 from tui_nlp.engines.words.unigram import Floats, Lattice, Unigram
 from tui_nlp.language import subscript
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.subwords import say
 from tui_nlp.lessons.subwords.facts import WordFacts
 from tui_nlp.lessons.subwords.models import Model
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Fork, Knob
 from tui_nlp.steps.formula import Expression, Fact, Term, apply, evaluate
 

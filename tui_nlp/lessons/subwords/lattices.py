@@ -9,10 +9,10 @@ import numpy as np
 
 from tui_nlp.engines.words import unigram
 from tui_nlp.language import Text
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.subwords import say
 from tui_nlp.lessons.subwords.lattice_facts import FINAL, LatticeFacts, Paths
 from tui_nlp.lessons.subwords.panels import chip
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Lazy, Role, Row, Table, TokenLine, Tokens

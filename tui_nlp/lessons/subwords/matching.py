@@ -7,10 +7,10 @@ from functools import cached_property
 
 from tui_nlp.engines.words import wordpiece
 from tui_nlp.engines.words.wordpiece import CONTINUES, WordPiece
-from tui_nlp.lessons.bpe.chips import MORE, short
 from tui_nlp.lessons.subwords import say
 from tui_nlp.lessons.subwords.models import Model
 from tui_nlp.lessons.subwords.panels import chip
+from tui_nlp.lessons.text.width import MORE, short
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Cell, Column, Lazy, Role, Row, TokenLine, Tokens

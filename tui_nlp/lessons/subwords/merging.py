@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 from tui_nlp.engines.words import wordpiece_training as engine
 from tui_nlp.language import Text
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.bpe.facts import holders
 from tui_nlp.lessons.subwords import say
 from tui_nlp.lessons.subwords.facts import WordFacts, counts_at
 from tui_nlp.lessons.subwords.panels import FEW_WORDS, chip, commonest, count_knobs, vocabulary_view, words_view
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Role, Tokens

@@ -8,9 +8,9 @@ from zlib import crc32
 from tui_nlp.engines.words.bpe_history import History
 from tui_nlp.engines.words.wordpiece import CONTINUES
 from tui_nlp.language import Text
-from tui_nlp.lessons.bpe.chips import MORE, short
 from tui_nlp.lessons.bpe.facts import count_knob
 from tui_nlp.lessons.subwords import say
+from tui_nlp.lessons.text.width import MORE, short
 from tui_nlp.steps.forks import Knob
 from tui_nlp.steps.views import Cell, Lazy, Role, TokenLine, Tokens
 

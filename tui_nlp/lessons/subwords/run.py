@@ -13,7 +13,6 @@ from tui_nlp.engines.words.bpe import number_words
 from tui_nlp.engines.words.unigram import Unigram
 from tui_nlp.engines.words.wordpiece_training import merge_scores
 from tui_nlp.language import Text
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.subwords import say
 from tui_nlp.lessons.subwords.facts import WordFacts
 from tui_nlp.lessons.subwords.fitting import Fitting
@@ -23,6 +22,7 @@ from tui_nlp.lessons.subwords.matching import Matching
 from tui_nlp.lessons.subwords.merging import Merging
 from tui_nlp.lessons.subwords.models import Model
 from tui_nlp.lessons.subwords.panels import chip, vocabulary_view
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.run import Cost, Run
 from tui_nlp.steps.step import Anchor, Link, Step

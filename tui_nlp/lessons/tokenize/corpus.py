@@ -12,8 +12,8 @@ from tui_nlp.errors import InputError
 from tui_nlp.formats.conllu import is_conllu, parse_conllu
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
+from tui_nlp.lessons.text.width import short
 from tui_nlp.lessons.tokenize import say
-from tui_nlp.lessons.tokenize.facts import short
 from tui_nlp.lessons.tokenize.passage import Recipe
 from tui_nlp.lessons.tokenize.treebank import as_conllu, gold_of
 from tui_nlp.steps.formula import Fact, Term

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from tui_nlp.engines.words import split, word_types
 from tui_nlp.language import Text
+from tui_nlp.lessons.text.width import short
 from tui_nlp.lessons.tokenize import say
 from tui_nlp.lessons.tokenize.passage import Passage
 from tui_nlp.steps.formula import Evidence, Fact, Term
 from tui_nlp.steps.views import Lazy, Ref
 
 CONTEXT = 12  # tokens on each side of one that was counted
-
-
-def short(text: str, room: int = 18) -> str:
-    return text if len(text) <= room else text[: room - 1] + "…"
 
 
 def narration(passage: Passage, step: int) -> Text:

@@ -9,8 +9,9 @@ from functools import cached_property
 
 from tui_nlp.engines.words import split
 from tui_nlp.engines.words.sentences import QUESTIONS
+from tui_nlp.lessons.text.width import short
 from tui_nlp.lessons.tokenize import say
-from tui_nlp.lessons.tokenize.facts import explain, short
+from tui_nlp.lessons.tokenize.facts import explain
 from tui_nlp.lessons.tokenize.passage import Moment, Passage
 from tui_nlp.lessons.tokenize.pieces import Pieces
 from tui_nlp.steps.views import Cell, Column, Curve, Extra, Lazy, Picture, Role, Row, Series, Table, TokenLine, Tokens

@@ -6,10 +6,11 @@ from bisect import bisect_right
 from collections.abc import Callable
 from functools import cached_property
 
+from rich.cells import cell_len
+
+from tui_nlp.lessons.text.width import short
 from tui_nlp.lessons.tokenize import say
-from tui_nlp.lessons.tokenize.facts import short
 from tui_nlp.lessons.tokenize.passage import Passage
-from tui_nlp.lessons.width import cells_wide
 from tui_nlp.steps.views import Branch, Cell, Role, Tree
 
 WIDEST, WIDEST_TOKEN = 76, 26
@@ -23,7 +24,7 @@ class Pieces:
         return not number or self.passage.tokens[number - 1].end < self.passage.tokens[number].start
 
     def _width(self, number: int) -> int:
-        return min(cells_wide(self.passage.words[number]), WIDEST_TOKEN)
+        return min(cell_len(self.passage.words[number]), WIDEST_TOKEN)
 
     @cached_property
     def _pages(self) -> list[int]:

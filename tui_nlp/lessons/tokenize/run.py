@@ -7,8 +7,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tui_nlp.engines.words import normalizing, sentences, split, word_types
+from tui_nlp.lessons.text.width import short
 from tui_nlp.lessons.tokenize import facts, say
-from tui_nlp.lessons.tokenize.facts import short
 from tui_nlp.lessons.tokenize.passage import ANSWERS, Passage
 from tui_nlp.lessons.tokenize.picture import Pictures
 from tui_nlp.steps.forks import Decision, Fork, Option

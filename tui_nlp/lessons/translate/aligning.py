@@ -12,6 +12,7 @@ from tui_nlp.engines.neural.sentence_alignment import MOVES, PRIORS, VARIANCE, B
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.lessons.live.given import Explained
+from tui_nlp.lessons.text.width import short
 from tui_nlp.lessons.translate import say
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact, Term, apply
@@ -100,7 +101,7 @@ class AligningRun(Explained):
             return [
                 c
                 for span, line in shown
-                for c in (Cell("+".join(str(n + 1) for n in span), Role.MUTED), Cell(_cut(line)))
+                for c in (Cell("+".join(str(n + 1) for n in span), Role.MUTED), Cell(short(line, EXCERPT)))
             ]
 
         rows = Lazy(self.rows + 1, lambda i: Lazy(self.columns + 1, lambda j: cell(i, j)))
@@ -154,8 +155,3 @@ class AligningRun(Explained):
     def cost(self, original: Any, index: int) -> Cost:
         changed = len(set(self.beads) - set(original.beads))
         return Cost(say("cost.beads", count=changed, ours=self.table[-1, -1], theirs=original.table[-1, -1]))
-
-
-def _cut(line: str) -> str:
-    room = EXCERPT if line.isascii() else EXCERPT // 2
-    return line if len(line) <= room else line[: room - 1] + "…"

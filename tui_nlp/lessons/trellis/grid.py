@@ -6,11 +6,11 @@ import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from rich.cells import cell_len
 
 from tui_nlp.engines.sequences.viterbi import Scores
 from tui_nlp.language import Text, render
 from tui_nlp.lessons.trellis.lattice import FEW_STATES, Lattice, ranked
-from tui_nlp.lessons.width import cells_wide
 from tui_nlp.steps.views import Arrow, Bar, Bars, Cell, Lazy, Role, Table
 
 PENDING = Cell("", Role.PENDING)
@@ -28,7 +28,7 @@ class Grid:
         self.width = max((len(render(lattice.cell(score).content)) for score in sample), default=2)
         if len(sample) < len(finite) and not lattice.logs:  # the sample may have missed the widest
             self.width = len("1.23e-100" if finite[0] < math.log(1e-99) else "1.23e-10")
-        self.name_width = max(map(cells_wide, lattice.states))
+        self.name_width = max(map(cell_len, lattice.states))
         few = len(lattice.states) <= FEW_STATES
         self.most_candidates = len(lattice.states) if few else max(int((scores > -np.inf).sum(axis=1).max()), 2)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from tui_nlp.engines.sequences.viterbi import Scores
 from tui_nlp.language import Text
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.views import Ref
 
@@ -44,7 +45,7 @@ class Hmm(ABC):
     def word(self, t: int) -> str:
         """Observation t, short enough for a sentence."""
         word = self.observations[t]
-        return word if len(word) <= LONGEST_WORD else word[: LONGEST_WORD - 1] + "…"
+        return short(word, LONGEST_WORD)
 
     def name(self, ref: Ref) -> str:
         """How a parameter is written."""

@@ -10,7 +10,7 @@ from tui_nlp.engines.meaning.negative_sampling import Floats
 from tui_nlp.engines.meaning.sparse import from_dense
 from tui_nlp.engines.meaning.weighting import highest, term_frequency
 from tui_nlp.language import Text
-from tui_nlp.lessons.bpe.chips import short
+from tui_nlp.lessons.text.width import short
 from tui_nlp.lessons.vectors import say
 from tui_nlp.lessons.vectors.model import SEARCH, Model
 from tui_nlp.steps.forks import Fork, Knob

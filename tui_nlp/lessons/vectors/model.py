@@ -14,9 +14,9 @@ from tui_nlp.engines.meaning.sparse import from_dense
 from tui_nlp.engines.meaning.weighting import Vectors, highest
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
+from tui_nlp.lessons.text.prose import normal_form, read_prose
 from tui_nlp.lessons.vectors import say
 from tui_nlp.lessons.vectors.sources import LARGEST_COUNT, Source
-from tui_nlp.lessons.word2vec.prose import normal_form, read_prose
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.kinds import Choice, Kind, Number, Origin
 

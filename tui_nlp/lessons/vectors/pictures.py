@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_nlp.engines.meaning.weighting import highest
 from tui_nlp.language import Text
-from tui_nlp.lessons.bpe.chips import MORE, short
+from tui_nlp.lessons.text.width import MORE, short
 from tui_nlp.lessons.vectors import say
 from tui_nlp.lessons.vectors.facts import Facts, whole
 from tui_nlp.lessons.vectors.model import SEARCH

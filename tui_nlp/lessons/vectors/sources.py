@@ -14,8 +14,8 @@ from tui_nlp.engines.meaning.negative_sampling import Ints
 from tui_nlp.engines.meaning.sparse import Sparse
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
+from tui_nlp.lessons.text.prose import Prose, read_prose
 from tui_nlp.lessons.vectors import say
-from tui_nlp.lessons.word2vec.prose import Prose, read_prose
 from tui_nlp.steps.formula import Evidence
 from tui_nlp.steps.views import Lazy
 

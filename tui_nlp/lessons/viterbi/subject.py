@@ -49,9 +49,10 @@ def _check_options(given: Input) -> None:
 
 
 def _tagging(given: Input) -> Subject:
+    from tui_nlp.lessons.text.chinese import is_chinese
     from tui_nlp.lessons.viterbi import models
     from tui_nlp.lessons.viterbi.evaluation import evaluated, has_tags, sentences_of
-    from tui_nlp.lessons.viterbi.tagged import TaggerHmm, is_chinese, words_of
+    from tui_nlp.lessons.viterbi.tagged import TaggerHmm, words_of
 
     tested = sentences_of(given.test) if given.test else []
     if given.sentence and given.sentence > len(tested):

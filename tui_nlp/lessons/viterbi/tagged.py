@@ -11,6 +11,7 @@ from tui_nlp.engines.sequences.tagger import RARE, Lookalikes, Tagger, number
 from tui_nlp.engines.words.split import split_words
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
+from tui_nlp.lessons.text.chinese import HAN, is_chinese
 from tui_nlp.lessons.trellis.counts import Corpus, Tally, estimate
 from tui_nlp.lessons.trellis.lattice import check_size
 from tui_nlp.lessons.trellis.model import Hmm
@@ -18,17 +19,10 @@ from tui_nlp.lessons.viterbi import say
 from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.views import Ref
 
-HAN = "[\u3400-\u9fff\U00020000-\U0003ffff]"
-
-
-def is_chinese(text: str) -> bool:
-    """Whether it has more Chinese characters than Latin words."""
-    return len(re.findall(HAN, text)) > len(re.findall("[A-Za-z]+", text))
-
 
 def words_of(text: str, tagger: Tagger, train: Data | None) -> list[str]:
     """Typed text as words. Chinese is segmented, unless it was typed with spaces between its words."""
-    if not re.search(HAN, text) or re.search(f"{HAN}\\s+{HAN}", text):
+    if not re.search(f"[{HAN}]", text) or re.search(f"[{HAN}]\\s+[{HAN}]", text):
         return split_words(text)
     from tui_nlp.lessons.segment.models import segment_text
 

@@ -15,9 +15,9 @@ from tui_nlp.engines.meaning.skipgram import CHUNK, FEW_WORDS, Diverged, Plan, S
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Bilingual, render
+from tui_nlp.lessons.text.prose import Prose, read_prose
 from tui_nlp.lessons.word2vec import say
 from tui_nlp.lessons.word2vec.models import plan_class
-from tui_nlp.lessons.word2vec.prose import Prose, read_prose
 from tui_nlp.lessons.word2vec.vocabulary import Vocabulary
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.kinds import Integer, Number, Origin

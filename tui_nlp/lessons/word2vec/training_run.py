@@ -11,6 +11,7 @@ from tui_nlp.engines.meaning.negative_sampling import Floats
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
+from tui_nlp.lessons.text.prose import SEGMENTED
 from tui_nlp.lessons.word2vec import say
 from tui_nlp.lessons.word2vec.corpus_facts import count_fact, noise_fact, rate_fact, setting_fact
 from tui_nlp.lessons.word2vec.evaluation import Evaluation
@@ -30,7 +31,7 @@ UNLEARNED, OVERSHOOT = 0.97, 1.05  # of the untrained loss
 
 
 def remarks_on(trainer: Trainer, data: Data) -> list[Text]:
-    remarks = [remark for remark in trainer.prose.remarks if not data.remarks or remark == say("remark.segmented")]
+    remarks = [remark for remark in trainer.prose.remarks if not data.remarks or remark == SEGMENTED]
     if data.is_starter:
         remarks.append(say("remark.starter"))
     if trainer.plan.shares_negatives:

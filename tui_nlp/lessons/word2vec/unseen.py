@@ -9,8 +9,8 @@ from tui_nlp.engines.meaning.fasttext import FastTextPlan, Subwords, character_n
 from tui_nlp.engines.meaning.negative_sampling import Floats
 from tui_nlp.engines.meaning.similarity import cosines, nearest
 from tui_nlp.language import Text
+from tui_nlp.lessons.text.prose import normal_form
 from tui_nlp.lessons.word2vec import say
-from tui_nlp.lessons.word2vec.prose import normal_form
 from tui_nlp.lessons.word2vec.snapshot import NEIGHBOURS
 from tui_nlp.lessons.word2vec.training_run import TrainingRun
 from tui_nlp.lessons.word2vec.update_run import first_component

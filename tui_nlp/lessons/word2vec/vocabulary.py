@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tui_nlp.errors import InputError
+from tui_nlp.lessons.text.prose import normal_form
 from tui_nlp.lessons.word2vec import say
-from tui_nlp.lessons.word2vec.prose import normal_form
 
 MOST_WATCHED, MOST_MAPPED, MOST_PAIRS = 4, 120, 24
 # What the map shows unless it is told: those of these groups that the corpus has, or else its frequent words.

@@ -10,6 +10,7 @@ import numpy as np
 
 from tui_nlp.engines.words import zipf
 from tui_nlp.engines.words.zipf import PowerLaw
+from tui_nlp.lessons.text.width import short
 from tui_nlp.lessons.zipf import say
 from tui_nlp.lessons.zipf.reading import Reading
 from tui_nlp.steps.formula import Fact, Term, apply
@@ -25,11 +26,6 @@ class Stop(NamedTuple):
     leaders: list[int]
     laws: dict[str, PowerLaw]  # "zipf" and "heaps", once there are points enough
     digits: list[int]
-
-
-def brief(word: str) -> str:
-    room = 12 if word.isascii() else 6
-    return word if len(word) <= room else word[: room - 1] + "…"
 
 
 class Counts:
@@ -69,9 +65,9 @@ class Counts:
         return kinds[ref[0]](*ref[1:])
 
     def count(self, stop: int, word: int) -> Fact:
-        note = say("note.count", word=brief(self.word(word)), tokens=self.reading.stops[stop])
+        note = say("note.count", word=short(self.word(word)), tokens=self.reading.stops[stop])
         value = int(self.reading.counts[stop][word])
-        return Fact(("count", stop, word), f"f({brief(self.word(word))})", value, note=note)
+        return Fact(("count", stop, word), f"f({short(self.word(word))})", value, note=note)
 
     def witnessed(self, stop: int, word: int) -> Fact:
         evidence = self.reading.evidence(self.word(word), self.reading.counts[stop][word])
@@ -133,7 +129,7 @@ class Counts:
     def digit(self, stop: int, digit: int) -> Fact:
         counts = self.at(stop).counts
         holders = zipf.ranking(counts * (self.digits[: len(counts)] == digit), 8).tolist()
-        note = say("note.digit", digit=digit, numbers=tuple(brief(self.word(word)) for word in holders) or "–")
+        note = say("note.digit", digit=digit, numbers=tuple(short(self.word(word)) for word in holders) or "–")
         return Fact(("digit", stop, digit), f"n({digit})", self.at(stop).digits[digit - 1], note=note)
 
     def numbers(self, stop: int) -> Fact:

@@ -8,8 +8,9 @@ import numpy as np
 
 from tui_nlp.engines.words import zipf
 from tui_nlp.language import Text, format_number
+from tui_nlp.lessons.text.width import short
 from tui_nlp.lessons.zipf import say
-from tui_nlp.lessons.zipf.counts import LISTED, Counts, brief
+from tui_nlp.lessons.zipf.counts import LISTED, Counts
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.views import Bar, Bars, Cell, Curve, Role, Series, TokenLine, Tokens
 
@@ -67,7 +68,7 @@ def ranks(counts: Counts, stop: int) -> Bars:
     now, current, bars = counts.at(stop), _current(counts, stop), []
     for rank, word in enumerate(now.leaders, 1):
         role = Role.ACTIVE if word == current and stop < counts.last else Role.PLAIN
-        cells = [Cell(f"{rank:>2} {brief(counts.word(word))}"), _cell(counts.count(stop, word), role)]
+        cells = [Cell(f"{rank:>2} {short(counts.word(word))}"), _cell(counts.count(stop, word), role)]
         bars.append(Bar([*cells, _cell(counts.predicted(stop, rank), Role.MUTED)], int(now.counts[word]), role))
     digits = len(format_number(int(counts.reading.counts[-1].max())))
     headings, height = (say("column.word"), "f", "f₁/r"), min(LISTED, len(counts.reading.counts[-1]))
@@ -109,14 +110,14 @@ def digits(counts: Counts, stop: int) -> Bars:
 def ticker(counts: Counts, stop: int) -> Tokens:
     """The tokens just read or, before the first, those to come. A first appearance is tinted."""
     stream, length = counts.reading.stream, counts.reading.stops[stop]
-    short = len(stream.tokens) == counts.last
-    start = 0 if short else max(length - RECENT, 0)
+    whole = len(stream.tokens) == counts.last
+    start = 0 if whole else max(length - RECENT, 0)
     cells = []
-    for position in range(start, len(stream.tokens) if short else length or RECENT):
+    for position in range(start, len(stream.tokens) if whole else length or RECENT):
         first = position == 0 or stream.seen[position] > stream.seen[position - 1]
         role = Role.PENDING if position >= length else Role.ACTIVE if position == length - 1 else Role.PLAIN
         cells.append(
-            Cell(brief(counts.word(stream.tokens[position])), role, tint=2 if first and position < length else None)
+            Cell(short(counts.word(stream.tokens[position])), role, tint=2 if first and position < length else None)
         )
     return Tokens("", [TokenLine(Cell(), cells, max(length - 1 - start, 0))], height=1)
 

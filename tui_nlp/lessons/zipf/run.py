@@ -10,8 +10,9 @@ import numpy as np
 
 from tui_nlp.engines.words import zipf
 from tui_nlp.language import Text
+from tui_nlp.lessons.text.width import short
 from tui_nlp.lessons.zipf import say
-from tui_nlp.lessons.zipf.counts import Counts, brief
+from tui_nlp.lessons.zipf.counts import Counts
 from tui_nlp.lessons.zipf.picture import FIGURES, curve, observed, ticker
 from tui_nlp.steps.forks import Decision, Fork, Knob, Option
 from tui_nlp.steps.formula import Fact
@@ -78,7 +79,7 @@ class ZipfRun(Run):
         counts, now, before = self.counts, self.counts.at(stop), self.counts.reading.counts[stop - 1]
         added, new = now.tokens - counts.reading.stops[stop - 1], len(now.counts) - len(before)
         word = int(counts.reading.stream.tokens[now.tokens - 1])
-        figures = {"tokens": now.tokens, "types": len(now.counts), "word": brief(counts.word(word))}
+        figures = {"tokens": now.tokens, "types": len(now.counts), "word": short(counts.word(word))}
         if law == "benford":
             digit, numbers = int(counts.digits[word]), sum(now.digits)
             key = "no_number" if not numbers else "digit" if digit and added == counts.scale == 1 else "digits"
@@ -91,7 +92,7 @@ class ZipfRun(Run):
 
     def _leader(self, stop: int) -> dict[str, object]:
         now = self.counts.at(stop)
-        return {"word": brief(self.counts.word(now.leaders[0])), "share": now.counts[now.leaders[0]] / now.tokens}
+        return {"word": short(self.counts.word(now.leaders[0])), "share": now.counts[now.leaders[0]] / now.tokens}
 
     def _verdict(self, stop: int, law: str) -> Text:
         counts, now = self.counts, self.counts.at(stop)
@@ -116,7 +117,7 @@ class ZipfRun(Run):
     def _decision(self, index: int, stop: int) -> Decision | None:
         leaders = self.counts.at(stop).leaders[:3]
         words = [self.counts.word(word) for word in leaders]
-        options = [Option(say("choice.drop", word=brief(w)), Fork(index, "word", (w,), "drop")) for w in words]
+        options = [Option(say("choice.drop", word=short(w)), Fork(index, "word", (w,), "drop")) for w in words]
         return Decision(say("choice.question"), options) if options else None
 
     def _knobs(self, index: int, law: str) -> list[Knob]:

@@ -21,8 +21,6 @@ from tui_nlp.steps.views import Cell, Ref, Role
 if TYPE_CHECKING:
     from tui_nlp.lessons.bert.lesson import Input
 
-LONGEST_QUOTE = 14  # characters of a word in prose
-
 
 class ExplainedRun(Run):
     """The ref `("kind", 1, 2)` is explained by the method `why_kind(1, 2)`."""
@@ -68,11 +66,6 @@ def quantity(name: Text, value: Any, expression: Expression | None = None, **mor
 def share(name: Text, part: Term, whole: int) -> Fact:
     top: Any = part.value
     return quantity(name, top / whole, part / Term(whole, say("name.all"))) if whole else quantity(name, 0.0, part)
-
-
-def short(word: str) -> str:
-    most = LONGEST_QUOTE // (1 if word.isascii() else 2)
-    return word if len(word) <= most else word[: most - 1] + "…"
 
 
 def words_of(text: str) -> list[str]:

@@ -15,7 +15,8 @@ from tui_nlp.formats.data import Data
 from tui_nlp.formats.word_vectors.vectors import read_vectors
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.bert.probing import say
-from tui_nlp.lessons.bert.probing.base import ExplainedRun, quantity, read_numbers, short, two_sentences
+from tui_nlp.lessons.bert.probing.base import ExplainedRun, quantity, read_numbers, two_sentences
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Fork, Knob
 from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.kinds import Number

@@ -12,9 +12,10 @@ from tui_nlp.engines.neural.bert import Bert
 from tui_nlp.engines.neural.probes import EPOCHS, mix, shares
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.bert.probing import say
-from tui_nlp.lessons.bert.probing.base import quantity, short
+from tui_nlp.lessons.bert.probing.base import quantity
 from tui_nlp.lessons.bert.probing.studies import CONTROL, REAL, TASKS, MixStudy
 from tui_nlp.lessons.bert.probing.tags import TagRun
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact, apply
 from tui_nlp.steps.kinds import Integer
 from tui_nlp.steps.run import Cost

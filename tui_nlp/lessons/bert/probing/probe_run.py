@@ -18,11 +18,12 @@ from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
 from tui_nlp.lessons.bert.probing import say
-from tui_nlp.lessons.bert.probing.base import ExplainedRun, quantity, read_numbers, share, short, words_of
+from tui_nlp.lessons.bert.probing.base import ExplainedRun, quantity, read_numbers, share, words_of
 from tui_nlp.lessons.bert.probing.corpus import LONGEST, Labelled, Sample, features_of, read_labelled, sample_of, split
 from tui_nlp.lessons.bert.probing.sentence import read_words
 from tui_nlp.lessons.bert.probing.studies import CONTROL, REAL, TASKS, Plan, Study, study_of
 from tui_nlp.lessons.bert.texts import is_chinese, model_for
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Fork, Knob
 from tui_nlp.steps.formula import Evidence, Fact, Term
 from tui_nlp.steps.kinds import Integer

@@ -15,9 +15,10 @@ from tui_nlp.engines.words.wordpiece import UNKNOWN
 from tui_nlp.errors import InputError
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.bert.probing import say
-from tui_nlp.lessons.bert.probing.base import ExplainedRun, quantity, short, two_sentences, words_of
+from tui_nlp.lessons.bert.probing.base import ExplainedRun, quantity, two_sentences, words_of
 from tui_nlp.lessons.bert.probing.sentence import read_words
 from tui_nlp.lessons.bert.texts import is_chinese, model_for
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.kinds import Integer, Origin

@@ -15,10 +15,11 @@ from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
 from tui_nlp.lessons.bert.probing import say
-from tui_nlp.lessons.bert.probing.base import quantity, short
+from tui_nlp.lessons.bert.probing.base import quantity
 from tui_nlp.lessons.bert.probing.corpus import Labelled
 from tui_nlp.lessons.bert.probing.probe_run import ProbeRun
 from tui_nlp.lessons.bert.probing.studies import CONTROL, REAL, TASKS, Study, TagStudy
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact, apply
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Role, Row, Table

@@ -24,11 +24,12 @@ from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
 from tui_nlp.lessons.bert.probing import say
-from tui_nlp.lessons.bert.probing.base import quantity, share, short
+from tui_nlp.lessons.bert.probing.base import quantity, share
 from tui_nlp.lessons.bert.probing.corpus import Labelled
 from tui_nlp.lessons.bert.probing.probe_run import ProbeRun
 from tui_nlp.lessons.bert.probing.studies import REAL, Trees, TreeStudy, trees_of
 from tui_nlp.lessons.parse.sentence import tree_fault
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact, apply
 from tui_nlp.steps.kinds import Integer
 from tui_nlp.steps.step import Anchor, Step

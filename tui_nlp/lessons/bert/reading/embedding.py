@@ -14,7 +14,7 @@ from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.bert.cutting import SEGMENTS
 from tui_nlp.lessons.bert.reading.passes import EMBEDDING, OPTIONAL_TABLES, Pass
 from tui_nlp.lessons.bert.texts import chip, named
-from tui_nlp.lessons.bpe.chips import short
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.step import Anchor, Step

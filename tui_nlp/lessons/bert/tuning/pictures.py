@@ -10,7 +10,7 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.bert.guesses import share
 from tui_nlp.lessons.bert.tuning.race import TINY, Race
-from tui_nlp.lessons.bpe.chips import short
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.views import Bar, Bars, Box, Cell, Curve, Diagram, Lazy, Ref, Role, Series, Table, Wire
 

@@ -22,10 +22,10 @@ from tui_nlp.lessons.bert.texts import SCREEN, check_changes, is_chinese, place_
 from tui_nlp.lessons.bert.tuning import task as tasks
 from tui_nlp.lessons.bert.tuning.pictures import Pictures, name_of
 from tui_nlp.lessons.bert.tuning.race import ROUNDS, TINY, Race, race_for
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.classifying.testing import Evaluation
 from tui_nlp.lessons.live.given import Explained
 from tui_nlp.lessons.pretrained.choosing import choose
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Decision, Fork, Knob, Option
 from tui_nlp.steps.formula import Evidence, Fact, Term, apply, evaluate
 from tui_nlp.steps.kinds import Number, Origin

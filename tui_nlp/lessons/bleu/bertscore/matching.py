@@ -14,6 +14,7 @@ from tui_nlp.errors import InputError
 from tui_nlp.lessons.bleu.bertscore import say
 from tui_nlp.lessons.bleu.bertscore.scorer import Scorer
 from tui_nlp.lessons.bleu.facts import Facts, harmonic, quantity
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.views import Ref
 
@@ -50,7 +51,7 @@ class Matching(Facts):
 
     def token(self, side: int, at: int) -> str:
         token = self.tokens[side][at]
-        return token if len(token) <= WIDEST_TOKEN else token[: WIDEST_TOKEN - 1] + "…"
+        return short(token, WIDEST_TOKEN)
 
     def place(self, side: int, at: int, other: int | None = None) -> tuple[int, int]:
         """The row and column of a token and another, by default its match."""

@@ -15,6 +15,7 @@ from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.bleu import say
 from tui_nlp.lessons.bleu.facts import fraction, quantity
 from tui_nlp.lessons.bleu.walks.walk import Moment, Walk
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.step import Anchor
@@ -66,7 +67,7 @@ class NgramWalk(Walk):
         tokens = self.tallies[n].grams[gram]
         close = self.by_character or all(len(token) == 1 and token >= FIRST_WIDE for token in tokens)
         text = ("" if close else " ").join(tokens)
-        return text if len(text) <= widest else text[: widest - 1] + "…"
+        return short(text, widest)
 
     def why_count(self, n: int, gram: int, side: int) -> Fact:
         starts = self.tallies[n].places[side][gram]

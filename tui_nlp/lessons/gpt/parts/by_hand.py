@@ -8,13 +8,13 @@ from typing import Any
 
 from tui_nlp.engines.neural.gpt_reading import Prediction, predict_with
 from tui_nlp.errors import InputError
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.gpt import say
 from tui_nlp.lessons.gpt.lesson import Input
 from tui_nlp.lessons.gpt.odds import chance
 from tui_nlp.lessons.gpt.run import HOTKEYED
 from tui_nlp.lessons.gpt.typed import Typed
 from tui_nlp.lessons.pretrained.heads.views import figure
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.run import Cost, Run

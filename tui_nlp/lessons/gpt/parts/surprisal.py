@@ -14,13 +14,13 @@ import numpy as np
 from tui_nlp.engines.neural.gpt_reading import Prediction
 from tui_nlp.engines.words import ngram_model, token_words
 from tui_nlp.language import Text
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.gpt import say
 from tui_nlp.lessons.gpt.lesson import Input
 from tui_nlp.lessons.gpt.odds import chance, tenths, value_of
 from tui_nlp.lessons.gpt.reading import Reading
 from tui_nlp.lessons.gpt.run import GptRun
 from tui_nlp.lessons.gpt.swapping import swap_decision, swap_knob
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.run import Cost, Progress, Report

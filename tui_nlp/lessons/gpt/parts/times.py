@@ -14,12 +14,12 @@ from tui_nlp.engines.evaluation.regression import Fit, Floats, least_squares
 from tui_nlp.engines.words.token_words import words_of
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.gpt import say
 from tui_nlp.lessons.gpt.lesson import Input
 from tui_nlp.lessons.gpt.run import GptRun
 from tui_nlp.lessons.gpt.study import Measured
 from tui_nlp.lessons.pretrained.heads.views import figure
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact, Term
 from tui_nlp.steps.run import Cost, Progress

@@ -12,13 +12,13 @@ import numpy as np
 from tui_nlp.engines.words import bpe, byte_level
 from tui_nlp.engines.words.byte_level import END_OF_TEXT, bytes_of, in_bytes, split
 from tui_nlp.language import Text
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.gpt import say
 from tui_nlp.lessons.gpt.lesson import Input
 from tui_nlp.lessons.gpt.names import name_of, names_in_text
 from tui_nlp.lessons.gpt.reading import Reading
 from tui_nlp.lessons.gpt.run import GptRun
 from tui_nlp.lessons.gpt.swapping import swap_decision, swap_knob
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Fact, Term
 from tui_nlp.steps.run import Cost

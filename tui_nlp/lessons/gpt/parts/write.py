@@ -14,7 +14,6 @@ from tui_nlp.engines.neural.decoding import STOP, Words
 from tui_nlp.engines.neural.gpt_writing import Writer, tokens_read
 from tui_nlp.engines.neural.sampling import Sampler
 from tui_nlp.language import Text
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.decode.run import DecodeRun
 from tui_nlp.lessons.decode.trace import Plan, Trace
 from tui_nlp.lessons.gpt import say, writing
@@ -23,6 +22,7 @@ from tui_nlp.lessons.gpt.names import SPACE, names_in_text, text_of
 from tui_nlp.lessons.gpt.odds import value_of
 from tui_nlp.lessons.gpt.run import GptRun
 from tui_nlp.lessons.pretrained.heads.views import figure
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Decision, Fork, Knob, Option
 from tui_nlp.steps.formula import Fact, Term
 from tui_nlp.steps.run import Cost, Progress

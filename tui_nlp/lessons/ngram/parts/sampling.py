@@ -6,6 +6,8 @@ from functools import partial
 from random import Random
 from typing import Any, NamedTuple
 
+from rich.cells import cell_len
+
 from tui_nlp.engines.words import ngram_model as engine
 from tui_nlp.engines.words.ngram_counts import END, START, Floats, Gram
 from tui_nlp.lessons.ngram import say
@@ -13,7 +15,6 @@ from tui_nlp.lessons.ngram.concordance import concordance
 from tui_nlp.lessons.ngram.facts import number
 from tui_nlp.lessons.ngram.run import NgramRun, Setup
 from tui_nlp.lessons.ngram.scored import outcome
-from tui_nlp.lessons.width import cells_wide
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact, Term, apply, evaluate
 from tui_nlp.steps.run import Cost
@@ -39,9 +40,9 @@ def _stretch(label: str, width: int, blank: Cell) -> list[Cell]:
         return []
     count = -(-width // WIDEST)
     inner = [(width + chip) // count - 2 for chip in reversed(range(count))]
-    while cells_wide(label) > inner[0]:
+    while cell_len(label) > inner[0]:
         label = label[:-1]
-    texts = [label + " " * (inner[0] - cells_wide(label)), *(" " * size for size in inner[1:])]
+    texts = [label + " " * (inner[0] - cell_len(label)), *(" " * size for size in inner[1:])]
     return [blank._replace(content=text) for text in texts]
 
 

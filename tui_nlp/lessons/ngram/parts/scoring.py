@@ -6,6 +6,7 @@ import math
 from functools import partial
 
 import numpy as np
+from rich.cells import cell_len
 
 from tui_nlp.engines.words import ngram_model as engine
 from tui_nlp.engines.words.ngram_counts import START, UNKNOWN, Floats, Gram
@@ -16,8 +17,7 @@ from tui_nlp.lessons.ngram.concordance import concordance
 from tui_nlp.lessons.ngram.facts import number
 from tui_nlp.lessons.ngram.grid import Grid, grid_pages
 from tui_nlp.lessons.ngram.run import NgramRun, Setup, cell
-from tui_nlp.lessons.ngram.tallies import short
-from tui_nlp.lessons.width import cells_wide
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.step import Anchor, Link, Step
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Picture, Role, Row, Table
@@ -35,7 +35,7 @@ class Scoring(NgramRun):
         self.chain, self.pages, bits = Chain(self.text), grid_pages(self.text), self.text.bits
         self.tallest = max(float(bits[np.isfinite(bits)].max(initial=0)), 1.0)
         self.tallest *= 2 if np.isinf(bits).any() else 1  # only an infinite bar fills its track
-        self.widest = max(cells_wide(self.text.word(event)) for event in range(min(len(self.text), 64)))
+        self.widest = max(cell_len(self.text.word(event)) for event in range(min(len(self.text), 64)))
 
     def __len__(self) -> int:
         return 1 + len(self.text) + len(TOTALS)

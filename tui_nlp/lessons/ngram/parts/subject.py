@@ -7,9 +7,9 @@ import numpy as np
 from tui_nlp.engines.words.ngram_counts import START, Floats, Gram, followers
 from tui_nlp.errors import InputError
 from tui_nlp.lessons.ngram import say
-from tui_nlp.lessons.ngram.corpus import read_typed
 from tui_nlp.lessons.ngram.run import NgramRun
-from tui_nlp.lessons.ngram.tallies import short
+from tui_nlp.lessons.text.sentences import read_typed
+from tui_nlp.lessons.text.width import short
 
 MOST_WATCHED = 12
 

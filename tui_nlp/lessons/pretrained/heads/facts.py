@@ -11,8 +11,8 @@ from tui_nlp.engines.neural.heads import HABITS, Layer, look
 from tui_nlp.engines.neural.tensor import Array
 from tui_nlp.engines.neural.transformer import Weights
 from tui_nlp.language import subscript
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.pretrained.heads import say
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Expression, Fact, Term, apply
 from tui_nlp.steps.views import Ref
 

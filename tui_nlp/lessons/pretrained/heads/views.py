@@ -10,9 +10,9 @@ from rich.cells import cell_len
 
 from tui_nlp.engines.neural.heads import HABITS
 from tui_nlp.language import Text
-from tui_nlp.lessons.bpe.chips import short
 from tui_nlp.lessons.pretrained.heads import say
 from tui_nlp.lessons.pretrained.heads.facts import HeadFacts
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.views import Arc, Arcs, Bar, Bars, Cell, Lazy, Ref, Role, Table
 
 MOST_NUMBERED = 7  # tokens in a heat map that has room for its numbers

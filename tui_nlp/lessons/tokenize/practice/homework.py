@@ -8,7 +8,7 @@ from functools import partial
 
 from tui_nlp.engines.words import split
 from tui_nlp.errors import InputError
-from tui_nlp.lessons.tokenize.facts import short
+from tui_nlp.lessons.text.width import short
 from tui_nlp.lessons.tokenize.passage import Passage
 from tui_nlp.lessons.tokenize.practice import say
 from tui_nlp.lessons.tokenize.practice.generate import generate

@@ -13,8 +13,9 @@ from tui_nlp.engines.words.ngram_counts import Ints, Vocabulary
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
-from tui_nlp.lessons.ngram import say
-from tui_nlp.lessons.word2vec.prose import HAN_RUN, LONGEST_WORDS, read_prose
+from tui_nlp.lessons.text import say
+from tui_nlp.lessons.text.chinese import HAN_RUN, LONGEST_WORDS
+from tui_nlp.lessons.text.prose import read_prose
 
 MOST_TOKENS = 30_000_000
 HEADERS = ("text", "sentence", "sentences", "句子", "文本")

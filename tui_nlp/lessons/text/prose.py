@@ -18,16 +18,15 @@ from tui_nlp.errors import InputError
 from tui_nlp.formats.conllu import is_conllu, parse_conllu
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
-from tui_nlp.lessons.word2vec import say
+from tui_nlp.lessons.text import say
+from tui_nlp.lessons.text.chinese import HAN, HAN_RUN, LONGEST_WORDS
 
 MOST_TOKENS = 60_000_000
+SEGMENTED = say("remark.segmented")
 PIECE = 2**20  # characters split at a time, so that memory follows the tokens and not the longest line
 NEW_LINE, FULL_STOP = "\0", "\1"  # stand among the words until sentences are numbered
-HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-HAN_RUN = f"([{HAN}]+)"
 LETTERS = r"[\w\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0eff]+"  # with combining marks
 WORD = rf"</?\w+>|\[[A-Z]+\]|{LETTERS}(?:(?:['-]|(?<=\d)[.,](?=\d)|\.(?=[a-z]\.)){LETTERS})*|[.!?。]"
-LONGEST_WORDS = 3  # where runs of Chinese characters are longer than this on average, they are not words yet
 
 
 class Prose(NamedTuple):
@@ -48,7 +47,7 @@ def read_prose(data: Data, tokens: str, repeat: int) -> Prose:
         cut = _into_characters
     elif tokens == "words" and not treebank and _is_unsegmented(text):
         cut = _into_chinese_words
-        remarks.append(say("remark.segmented"))
+        remarks.append(SEGMENTED)
     words, stream = _number(text, cut)
     del text
     marks = np.flatnonzero(stream < 2)  # each ends a sentence
