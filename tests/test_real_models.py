@@ -1,12 +1,16 @@
 """The four real models against tokenizers and transformers. Outside the default suite: `make test-pretrained`."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from safetensors.numpy import load_file
+from scipy.special import logsumexp
 
 from tests import checkpoints
 from tests.support import data_file
 from tui_nlp.engines.neural import bert, gpt
+from tui_nlp.engines.neural.tensor import constant
 from tui_nlp.formats import pretrained
 from tui_nlp.formats.data import Data
 
@@ -42,34 +46,46 @@ def test_token_ids_equal_those_of_tokenizers(real_model, name, corpus):
     assert pretrained.load(folder).tokenizer.encode(text).tolist() == wanted
 
 
-def gpt2_gaps(model, ids, wanted):
+def gpt2_pass(model, ids, wanted):
+    """The worst gap between attention maps, and our logits."""
     gaps = []
     for block, attention in zip(gpt.read(model, ids), wanted.attentions, strict=True):
         gaps.append(gap(block.attention.weights, attention))
-    return max(gaps), gap(gpt.next_scores(model, block.output), wanted.logits)
+    return max(gaps), gpt.next_scores(model, block.output)
 
 
 @pytest.mark.parametrize("name", GPTS)
 def test_gpt2_equals_transformers(real_model, name, record_property):
     model = pretrained.load(real_model(name))
-    for text in (*SENTENCES, LONG):
-        ids = model.tokenizer.encode(text)[:256]
-        worst = gpt2_gaps(model, ids, theirs("GPT2LMHeadModel", real_model(name), ids))
-        record_property(f"{len(ids)} tokens", worst)
+    for text in SENTENCES:
+        ids = model.tokenizer.encode(text)
+        wanted = theirs("GPT2LMHeadModel", real_model(name), ids)
+        attention, logits = gpt2_pass(model, ids, wanted)
+        record_property(f"{len(ids)} tokens", worst := (attention, gap(logits, wanted.logits)))
         assert max(worst) < TOLERANCE
 
 
 @pytest.mark.parametrize("name", GPTS)
-def test_gpt2_rounds_no_worse_than_transformers_over_its_whole_context(real_model, name, record_property):
-    """gpt2's logits pass 300 there, and 32-bit rounding takes transformers itself 0.002 from its 64-bit answer."""
+def test_gpt2_gives_the_same_probabilities_over_its_whole_context(real_model, name, record_property):
+    """There, 32-bit rounding shifts whole rows of gpt2's logits by up to 0.005, in transformers too."""
     model = pretrained.load(real_model(name))
     ids = model.tokenizer.encode(LONG)[: model.config.positions]
-    exact = theirs("GPT2LMHeadModel", real_model(name), ids, "float64")
-    rounding = (theirs("GPT2LMHeadModel", real_model(name), ids).logits - exact.logits).abs().max().item()
-    attention, logits = gpt2_gaps(model, ids, exact)
-    record_property(f"{len(ids)} tokens", (attention, logits, rounding))
-    assert attention < TOLERANCE
-    assert logits < rounding + TOLERANCE
+    wanted = theirs("GPT2LMHeadModel", real_model(name), ids)
+    attention, logits = gpt2_pass(model, ids, wanted)
+    logs = gap(constant(logits.data - logsumexp(logits.data, -1, keepdims=True)), wanted.logits.log_softmax(-1))
+    record_property(f"{len(ids)} tokens", (attention, logs, gap(logits, wanted.logits)))
+    assert max(attention, logs) < TOLERANCE
+
+
+@pytest.mark.parametrize("name", GPTS)
+def test_gpt2_gives_the_same_logits_over_its_whole_context_in_64_bits(real_model, name, record_property):
+    model = pretrained.load(real_model(name))
+    model = replace(model, weights={key: constant(w.data.astype(np.float64)) for key, w in model.weights.items()})
+    ids = model.tokenizer.encode(LONG)[: model.config.positions]
+    wanted = theirs("GPT2LMHeadModel", real_model(name), ids, "float64")
+    attention, logits = gpt2_pass(model, ids, wanted)
+    record_property(f"{len(ids)} tokens", worst := (attention, gap(logits, wanted.logits)))
+    assert max(worst) < TOLERANCE
 
 
 @pytest.mark.parametrize("name", BERTS)
