@@ -12,7 +12,7 @@ from tui_nlp.errors import InputError
 from tui_nlp.language import LANGUAGES, Bilingual, render
 from tui_nlp.screens.talk.playing import play
 from tui_nlp.screens.vote.page import VotePage
-from tui_nlp.talks.handout import FORMS, handout
+from tui_nlp.talks.handout import handout
 from tui_nlp.talks.talk import Stop, add_stop, read_talk
 
 # As the first release wrote it. Every later one must open it.
@@ -148,7 +148,7 @@ def test_a_talk_is_read_however_it_was_saved(week3):
     assert read_talk(week3) == clean
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", ["text", "markdown", "latex", "html"])
 def test_a_handout_has_captions_as_text_and_no_notes(week3, form):
     talk = read_talk(week3)
     written = "".join(handout(talk, form, Look()))

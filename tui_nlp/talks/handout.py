@@ -18,8 +18,6 @@ from tui_nlp.talks import say
 from tui_nlp.talks.question import question_at
 from tui_nlp.talks.talk import Stop, Talk
 
-FORMS = ("text", "markdown", "latex", "html")
-
 
 class Section(NamedTuple):
     heading: Text
@@ -35,7 +33,7 @@ def handout(
     notes: bool = False,
     watch: Callable[[Progress], None] | None = None,
 ) -> Iterator[str]:
-    """The stops at `positions` (by default all) in one of FORMS. Private notes are left out unless asked for."""
+    """The stops at `positions` (by default all) as text, markdown, latex or html; notes only if asked for."""
     sections = []
     for position in range(len(talk.stops)) if positions is None else positions:
         try:
