@@ -154,6 +154,16 @@ def test_every_usual_way_of_saving_gives_the_same_numbers(originals, copy, famil
     assert all(w.data.flags.aligned and not w.data.flags.writeable for w in weights), "mapped, and ready for BLAS"
 
 
+def test_a_gap_among_the_ids_moves_no_token(copy):
+    path = copy("bert") / "tokenizer.json"
+    model = json.loads(path.read_text("utf-8"))["model"]
+    theirs = Tokenizer.from_file(str(path)).encode(TEXT, add_special_tokens=False)
+    unused = next(token for token, number in model["vocab"].items() if number > 4 and token not in theirs.tokens)
+    assert model["vocab"].pop(unused) < max(theirs.ids)
+    edit(path, model=model)
+    assert pretrained.load(path.parent).tokenizer.encode(TEXT).tolist() == theirs.ids
+
+
 def test_half_precision_is_widened(originals, copy):
     rewrite(folder := copy("gpt2"), lambda stored: {key: array.astype(np.float16) for key, array in stored.items()})
     assert np.allclose(logits_of(folder), logits_of(originals["gpt2"]), atol=0.02)
@@ -213,6 +223,14 @@ def cut(path):
 def test_a_model_that_cannot_be_followed_is_refused_by_name(copy, family, spoil, message):
     spoil(folder := copy(family))
     with pytest.raises(InputError, match=f"^model: .*{message}"):
+        pretrained.load(folder)
+
+
+def test_merges_that_are_cut_short_are_refused(copy):
+    with_the_older_tokenizer_files(folder := copy("gpt2"))
+    lines = (folder / "merges.txt").read_text("utf-8").splitlines()
+    (folder / "merges.txt").write_text("\n".join(lines[:-1]), "utf-8")
+    with pytest.raises(InputError, match=r"merges\.txt is damaged or cut short"):
         pretrained.load(folder)
 
 

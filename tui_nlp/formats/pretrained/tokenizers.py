@@ -24,7 +24,8 @@ def read_tokenizer(files: Files, family: str) -> ByteLevel | BertTokenizer:
     except InputError:
         raise
     except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
-        raise InputError(say("damaged", name=files.name, file=files.tokenizer[0].name)) from None
+        names = " / ".join(path.name for path in files.tokenizer)
+        raise InputError(say("damaged", name=files.name, file=names)) from None
 
 
 def _bert(text: str, files: Files) -> BertTokenizer:
@@ -40,7 +41,10 @@ def _bert(text: str, files: Files) -> BertTokenizer:
 def _byte_level(texts: list[str], name: str) -> ByteLevel:
     file = json.loads(texts[0])
     if len(texts) > 1:
-        ids, merges = file, texts[1].removesuffix("\n").split("\n")[texts[1].startswith("#version") :]
+        ids, lines = file, texts[1].split("\n")[texts[1].startswith("#version") :]
+        merges = [pair for line in lines if (pair := line.split())]
+        if len(BYTE_VALUES) + len(merges) + sum(token[0] + token[-1] == "<>" for token in ids) < len(ids):
+            raise ValueError  # some token is neither a byte, a merge nor a marker, so merges.txt is cut short
     elif not _is_like_gpt2(file):
         raise InputError(say("tokenizer", name=name, file="tokenizer.json"))
     else:

@@ -85,13 +85,13 @@ def _reading(file: Any, name: str) -> str:
 
 
 def _wordpiece(model: Any) -> WordPiece:
-    tokens, longest = (
-        sorted(model["vocab"], key=model["vocab"].get),
-        int(model.get("max_input_chars_per_word", LONGEST_WORD)),
-    )
-    "".join(tokens).encode()  # JSON can spell half a character
-    if not 0 < longest <= LONGEST_TOKEN:
+    by_id = {number: token for token, number in model["vocab"].items()}
+    longest = int(model.get("max_input_chars_per_word", LONGEST_WORD))
+    if not 0 < longest <= LONGEST_TOKEN or not 0 <= min(by_id) <= max(by_id) < 2 * len(by_id):
         raise ValueError
+    # A token that vocab.txt listed twice leaves a gap, and the ids after it must not move.
+    tokens = [by_id.get(number, f"[gap{number}]") for number in range(max(by_id) + 1)]
+    "".join(tokens).encode()  # JSON can spell half a character
     return WordPiece(tuple(tokens), model["unk_token"], longest)
 
 
