@@ -14,7 +14,7 @@ from tui_nlp.engines.neural.probes import Descent, shuffled
 from tui_nlp.engines.neural.tensor import Array
 from tui_nlp.engines.syntax.trees import check_tree
 
-RANK, EPOCHS, BATCH_SENTENCES, RATE = 64, 12, 16, 0.01
+RANK, EPOCHS, BATCH_SENTENCES, RATE = 64, 12, 16, 0.28
 Edge = tuple[int, int]
 
 
@@ -60,7 +60,7 @@ def train(sentences: Sequence[Array], trees: Sequence[Array], rank: int = RANK, 
     """From each sentence's vectors and tree distances. Yields the one probe after each update."""
     plan, width = shuffled(len(sentences), BATCH_SENTENCES, EPOCHS, seed), sentences[0].shape[1]
     probe = np.random.default_rng(seed).normal(0, 0.3 * (width * rank) ** -0.5, (width, rank)).astype(np.float32)
-    descent = Descent([probe], [RATE * max(width**-0.5, 16 / width)], len(plan))
+    descent = Descent([probe], [RATE / width], len(plan))  # Adam moves every weight, and a point sums `width` of them
     for batch in plan:
         descent.step([gradient(probe, [sentences[n] for n in batch], [trees[n] for n in batch])])
         yield probe

@@ -153,7 +153,7 @@ class BlendRun(ExplainedRun):
         rows = [[Cell(x, role, f.ref) for x in f.value[:COLUMNS]] for f, role in zip(facts, roles, strict=True)]
         labels = [Cell(fact.name, Role.MUTED) for fact in facts]
         focus = next((roles.index(role) for role in (Role.ACTIVE, Role.READ) if role in roles), 0)
-        return Table("", (), labels, rows, (focus, 0), width=6, least_rows=8)
+        return Table("", (), labels, rows, (focus, 0), width=5, least_rows=8)
 
     def cosine_table(self, index: int, title: Text = "") -> Table:
         refs: list[list[Ref]] = [[("cosine", n, landmark) for n in (0, *SENTENCES)] for landmark in SENTENCES]

@@ -13,6 +13,7 @@ from tui_nlp.engines.neural.probes import EPOCHS, mix, shares
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.bert.probing import say
 from tui_nlp.lessons.bert.probing.base import quantity
+from tui_nlp.lessons.bert.probing.probe_run import ROLES
 from tui_nlp.lessons.bert.probing.studies import CONTROL, REAL, TASKS, MixStudy
 from tui_nlp.lessons.bert.probing.tags import TagRun
 from tui_nlp.lessons.text.width import short
@@ -95,7 +96,7 @@ class MixRun(TagRun):
     def _shares_view(self, epoch: int, task: int, title: Text = "") -> Bars:
         found, bars = self._shares(epoch, task), []
         for layer in reversed(range(len(found))):
-            role = (Role.CHOSEN, Role.AT_RISK)[task] if epoch and layer == found.argmax() else Role.PLAIN
+            role = ROLES[task] if epoch and layer == found.argmax() else Role.PLAIN
             cells = [
                 Cell(say("name.layer_n", layer=layer)),
                 Cell(f"{found[layer]:.2f}", role, ("share", epoch, task, layer)),
@@ -108,7 +109,7 @@ class MixRun(TagRun):
 
     def curve(self, index: int) -> Curve:
         trials = 2 * min(index, EPOCHS) + 2 if index else 0
-        lines = [self.series(REAL, trials, Role.CHOSEN), self.series(CONTROL, trials, Role.AT_RISK)]
+        lines = [self.series(task, trials, ROLES[task]) for task in TASKS]
         if index >= LAST:
             level = [round(100 * self.study.score(TOP_ALONE, REAL), 1)] * 2
             lines.insert(0, Series(say("name.top"), (0, EPOCHS), level, Role.MUTED, ("score", TOP_ALONE, REAL)))

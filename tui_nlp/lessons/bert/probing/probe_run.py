@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from tui_nlp.lessons.bert.lesson import Input
 
 BEST_TO_SHOW = (6, 34)  # words without punctuation, and letters
+ROLES = (Role.ACTIVE, Role.READ)  # of the real task and the control
 
 
 class ProbeRun(ExplainedRun):
@@ -67,9 +68,15 @@ class ProbeRun(ExplainedRun):
         self.features = features_of(model, sample)
         self.study = study_of(self.kind, self.features, self.plan)
         self.heading = say(f"heading.{self.part}", model=chosen.name)
-        self.remarks = chosen.remarks or [say("remark.starter")] * train.is_starter
+        self.remarks = chosen.remarks or self._remarks(train, given.test)
         self.wanted_model, self.has_test = chosen.wanted_model, given.test is not None
         self.idle_settings = ("second", "head", "watch")
+
+    def _remarks(self, train: Data, test: Data | None) -> list[Text]:
+        if train.is_starter:
+            return [say("remark.starter")]
+        used, given = (sum(map(len, sides)) for sides in (self.sample, split(train, test)))
+        return [say("remark.sampled", used=used, given=given)] * (used < given)
 
     def sizes(self, model: Bert) -> tuple[int, Integer]:
         """The plan's usual `size`, and what a fork may make it."""
@@ -190,13 +197,17 @@ class ProbeRun(ExplainedRun):
         return Curve(title, series, (0, last or self.features.depth - 1), (low, 100), say(f"name.{self.stage_name}"))
 
     def curve(self, index: int) -> Curve:
-        level = [round(100 * self.value("baseline"), 1)] * 2
-        baseline = Series(say(f"name.baseline_{self.labels}"), (0, self.features.depth - 1), level, Role.MUTED)
-        lines = [
-            self.series(REAL, self.trials(index), Role.CHOSEN),
-            self.series(CONTROL, self.trials(index), Role.AT_RISK),
-        ]
-        return self.plot([baseline._replace(ref=("baseline",)), *lines])
+        """The legend gives the scores at the step's own layer, which is marked once the curves have passed it."""
+        layer, level = self.at(index)[0], [round(100 * self.value("baseline"), 1)] * 2
+        name = say("name.scored", name=say(f"name.baseline_{self.labels}"), score=level[0])
+        lines = [Series(name, (0, self.features.depth - 1), level, Role.MUTED, ("baseline",))]
+        for task in TASKS:
+            if (line := self.series(task, self.trials(index), ROLES[task])).y:
+                name = say("name.scored", name=line.name, score=line.y[layer])
+                lines.append(line._replace(name=name, ref=("score", layer, task)))
+        lines.sort(key=lambda line: -line.y[-1])  # the legend runs in the order of the curves
+        title = say(f"title.{self.measure}_at", layer=layer) if index else say(f"title.{self.measure}")
+        return self.plot(lines)._replace(title=title, marks=[layer] * (index > self.top_step), last_values=False)
 
     def score_table(self, index: int) -> Table:
         def cell(layer: int, column: int) -> Cell:
@@ -234,6 +245,8 @@ class ProbeRun(ExplainedRun):
         layers = range(self.features.depth)
         gaps = [100 * self.value("selectivity", layer) for layer in layers]
         score, baseline = self.study.score(self.best, REAL), self.value("baseline")
+        if score <= baseline:
+            return say(f"{self.part}.no_better", layer=self.best, score=score, baseline=baseline)
         chosen = {"selective": int(np.argmax(gaps)), "gap": max(gaps)}
         return say(f"{self.part}.end", layer=self.best, score=score, baseline=baseline, **chosen)
 
@@ -258,7 +271,7 @@ class ProbeRun(ExplainedRun):
             return None
         facts: list[Any] = [*(self.explain(("score", self.best, task)) for task in TASKS), self.explain(("baseline",))]
         scores = [(fact.name, Cell(fact.value, ref=fact.ref)) for fact in facts]
-        title = say(f"title.report_{self.stage_name}", stage=self.best)
+        title = say(f"title.report_{self.stage_name}", stage=self.best, count=len(self.sample.test))
         return Report(title, scores, Lazy(len(self.sample.test), self._item), self.curve(len(self) - 1))
 
     def cost(self, original: ProbeRun, index: int) -> Cost:

@@ -85,12 +85,9 @@ class SensesRun(ExplainedRun):
         self.sentences = [[MASK if at == self.hidden else w for at, w in enumerate(self.whole[0], 1)], *self.whole[1:]]
         chosen, self.model = model_for(given.model, is_chinese(*texts))
         self.layers = [read_words(chosen, self.model, words) for words in self.sentences]
-        self.own = np.stack([layers[:, at] for layers, at in zip(self.layers, self.places, strict=True)], 1).astype(
-            float
-        )
-        self.between = np.stack(
-            [cosines(vectors, vectors) for vectors in self.own]
-        )  # (layers + 1, sentences, sentences)
+        own = [layers[:, at] for layers, at in zip(self.layers, self.places, strict=True)]
+        self.own = np.stack(own, 1, dtype=float)  # (layers + 1, sentences, width)
+        self.between = np.stack([cosines(vectors, vectors) for vectors in self.own])
         self.pairs = {pair: role for pair, role in PAIRS.items() if pair[0] < len(texts)}
         self.top = self.model.config.layers
         self.heading = chosen.name
@@ -157,19 +154,20 @@ class SensesRun(ExplainedRun):
         return Bars(title, bars, maximum=1, widths=(8, 5), note_width=0)
 
     def _series(self, layer: int, pair: tuple[int, int], role: Role, name: Text = "") -> Series:
-        values = self.between[: layer + 1, pair[0], pair[1]].round(3).tolist()
-        name = name or pair_name(pair)
+        values = self.between[: layer + 1, pair[0], pair[1]].round(2).tolist()
+        name = name or say("name.pair_is", pair=pair_name(pair))
         return Series(name, range(layer + 1), values, role, ("between", layer, *pair))
 
     def _curve(self, series: Sequence[Series], lowest: float) -> Curve:
         low = min(np.floor(5 * lowest - 0.25).item() / 5, 0.8)
-        return Curve(say("title.drift", word=self.word), series, (0, self.top), (low, 1), say("name.layer"))
+        ranked = sorted(series, key=lambda line: -line.y[-1])  # the legend runs in the order of the curves
+        return Curve(say("title.drift", word=self.word), ranked, (0, self.top), (low, 1), say("name.layer"))
 
-    def _table(self, layer: int) -> Table:
+    def _table(self, layer: int, active: tuple[int, int]) -> Table:
         def cell(row: int, pair: tuple[int, int]) -> Cell:
             if row > layer:
                 return Cell("", Role.PENDING)
-            role = Role.ACTIVE if row == layer and pair == (0, 1) else Role.PLAIN
+            role = Role.ACTIVE if row == layer and pair == active else Role.PLAIN
             return Cell(round(self.between[row][pair].item(), 2), role, ("between", row, *pair))
 
         rows = [[cell(row, pair) for pair in self.pairs] for row in range(self.top + 1)]
@@ -193,16 +191,21 @@ class SensesRun(ExplainedRun):
             near, far = sorted(self.between[-1, 2, :2].tolist(), reverse=True)
             key = "senses.side" if near - far >= 10 * STEADY else "senses.no_side"
             return say(key, word=self.word, side=self._side(), near=near, far=far)
-        if not layer and self.model.tokenizer.pieces.ids[UNKNOWN] in self.model.tokenizer.encode(
-            self.whole[0][self.places[0]]
-        ):
-            return say("senses.unknown", word=self.word)
         if not layer:
-            return say("senses.start_same" if apart[0] > 1 - 1e-6 else "senses.start", word=self.word)
+            return say(f"senses.{self._opening()}", word=self.word)
         change = apart[layer] - apart[layer - 1]
         key = "steady" if abs(change) < STEADY else "closer" if change > 0 else "apart"
         first, second = (short(self.sentences[sentence][self._nearest(layer, sentence)[0]]) for sentence in (0, 1))
         return say(f"senses.{key}", layer=layer, word=self.word, change=abs(change), first=first, second=second)
+
+    def _opening(self) -> str:
+        tokenizer = self.model.tokenizer
+        first, second = (tokenizer.encode(self.sentences[n][self.places[n]]) for n in (0, 1))
+        if tokenizer.pieces.ids[UNKNOWN] in first:
+            return "unknown"
+        if not np.array_equal(first, second):
+            return "start_other"
+        return "start_same" if np.isclose(self.between[0, 0, 1], 1) else "start"
 
     def _side(self) -> int:
         return 1 + int(self.between[-1, 2, :2].argmax())
@@ -217,13 +220,14 @@ class SensesRun(ExplainedRun):
     def step(self, index: int) -> Step:
         layer = min(index, self.top)
         lines = [self._line(layer, sentence) for sentence in range(len(self.sentences))]
-        series = [self._series(layer, pair, role) for pair, role in reversed(self.pairs.items())]
+        pair = (2, self._side() - 1) if index > self.top and len(self.pairs) > 1 else (0, 1)
+        roles = self.pairs | {(0, 1): self.pairs[pair], pair: Role.ACTIVE}
+        series = [self._series(layer, *line) for line in roles.items()]
         picture = Column(
             Tokens("", lines),
-            Row(self._curve(series, self.between.min()), Extra(self._table(layer))),
+            Row(self._curve(series, self.between.min()), Extra(self._table(layer, pair))),
             Extra(Column(Row(*(self._neighbours(layer, n) for n in range(len(lines)))), self._strips(layer))),
         )
-        pair = (2, self._side() - 1) if index > self.top and len(self.pairs) > 1 else (0, 1)
         anchor = Anchor(cosines, "similarity", partial(cosines, self.own[layer], self.own[layer]))
         if not index:
             anchor = Anchor(word_vectors, "layers", partial(word_vectors, self.model, self.sentences[0]))

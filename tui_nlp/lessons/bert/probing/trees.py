@@ -117,8 +117,8 @@ class TreeRun(ProbeRun):
             arcs.append(Arc(*edge, "", Role.ACTIVE if number == active else role, ref))
         gold = [] if tree is None else [Arc(*edge, "", Role.MUTED) for edge in orient(spanning_tree(tree), root)]
         words, focus = [*map(Cell, self.words)], edges[active][1] if active >= 0 else root
-        title = say("title.probe_control" if task else "title.probe", layer=layer)
-        mirror_title = say("name.random_tree" if task else "name.gold_tree") if gold else ""
+        title = say("name.probe") if edges else ""
+        mirror_title = say("name.random" if task else "name.gold") if gold else ""
         return Arcs("", words, arcs, gold, mirror_title, focus=focus, arcs_title=title, levels=min(len(words) - 1, 3))
 
     def _grid(self, title: Text, cell: Any, focus: Edge = (0, 0)) -> Table:
