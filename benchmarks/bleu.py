@@ -51,10 +51,15 @@ def sacrebleu_cold(tokenizer: str) -> Any:
 def commands() -> None:
     files = wmt("zh-en", "hyp.Online-B"), wmt("zh-en", "ref.A")
     ours = whole_command(*TUI_NLP, "bleu", "--test", files[0], "--reference", files[1], "--result")
-    for which, name in (("all", "sacrebleu and rouge-score"), ("bleu", "sacrebleu, BLEU alone")):
-        peer = whole_command(sys.executable, "-c", PEER_SCRIPT, *files, which)
-        assert math.isclose(json.loads(ours.output)["bleu"], float(peer.output))
-        report("Every metric, whole command, zh-en", ours.cpu_seconds, name, peer.cpu_seconds, 5)
+    alone = whole_command(*TUI_NLP, "bleu", "--test", files[0], "--reference", files[1], "--result", "--only")
+    both, sacrebleu = (whole_command(sys.executable, "-c", PEER_SCRIPT, *files, which) for which in ("all", "bleu"))
+    for job, usage, name, peer in (
+        ("Every metric", ours, "sacrebleu and rouge-score", both),
+        ("Every metric", ours, "sacrebleu, BLEU alone", sacrebleu),
+        ("BLEU with --only", alone, "sacrebleu, BLEU alone", sacrebleu),
+    ):
+        assert math.isclose(json.loads(usage.output)["bleu"], float(peer.output))
+        report(f"{job}, whole command, zh-en", usage.cpu_seconds, name, peer.cpu_seconds, 5)
     with tempfile.TemporaryDirectory() as folder:
         larger = [Path(folder, file.name) for file in files]
         for source, target in zip(files, larger, strict=True):

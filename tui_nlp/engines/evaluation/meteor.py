@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import heapq
 from bisect import bisect
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, groupby
 from typing import NamedTuple
@@ -54,9 +55,15 @@ def _align(candidate: Sequence[str], reference: Sequence[str], passes: Sequence[
 def link_runs(candidate: Sequence[str], reference: Sequence[str], earlier: dict[int, int]) -> dict[int, int]:
     """Link equal words that are still free, longest run first; of equal runs, the one that moved least."""
     links, taken = dict(earlier), set(earlier.values())
-    waiting: list[tuple[int, int, int, int]] = []
-    while waiting or (waiting := sorted(_runs(candidate, reference, links, taken))):
+    crowded = len(reference) > MOST_PLACES and max(Counter(reference).values()) > MOST_PLACES  # see `_nearest`
+    waiting = _runs(candidate, reference, links, taken)
+    while waiting or (crowded and (waiting := _runs(candidate, reference, links, taken))):
         negated_length, moved, start, shift = heapq.heappop(waiting)
+        if negated_length == -1:  # most are single words
+            if start not in links and start + shift not in taken:
+                links[start] = start + shift
+                taken.add(start + shift)
+            continue
         run = range(start, start - negated_length)
         usable = [links[i] == i + shift if i in links else i + shift not in taken for i in run]
         if all(usable):
@@ -81,7 +88,9 @@ def _runs(
             places.setdefault(word, []).append(j)
     runs, reached = [], dict[int, int]()
     for i, word in enumerate(candidate):
-        for j in _nearest(places[word], i) if word in places and i not in links else ():
+        if i in links or word not in places:
+            continue
+        for j in _nearest(places[word], i):
             if reached.get(shift := j - i, 0) <= i:
                 start, stop, last = i, i + 1, min(len(candidate), len(reference) - shift)
                 while links.get(start - 1) == start - 1 + shift:
@@ -90,7 +99,7 @@ def _runs(
                     stop += 1
                 reached[shift] = stop
                 runs.append((start - stop, abs(shift), start, shift))
-    return runs
+    return sorted(runs)
 
 
 def _nearest(places: list[int], i: int) -> list[int]:
