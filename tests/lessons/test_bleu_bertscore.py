@@ -14,7 +14,9 @@ from tui_nlp.engines.neural.bert import read
 from tui_nlp.errors import InputError
 from tui_nlp.formats.pretrained import load
 from tui_nlp.language import render
+from tui_nlp.lessons.bleu.bertscore.wiring import links
 from tui_nlp.practice.marking import Verdict, mark_work
+from tui_nlp.steps.views import Role
 
 MAT, PARAPHRASE, NEGATION = "the cat is on the mat", "a cat is resting on the mat", "the cat is not on the mat"
 FILES = {
@@ -116,6 +118,31 @@ async def test_forcing_a_match_by_keys(folder):
     assert "You matched" in await seat.press("right 2")
     assert "BERTScore goes from" in await seat.press("c")
     assert "another subject" in await seat.press("escape end")
+
+
+@pytest.mark.parametrize("candidate", [PARAPHRASE, "mat the on is cat the", "the dog sat by the river bank " * 4])
+def test_wires_join_each_token_to_its_match_and_only_wires_to_one_token_overlap(folder, candidate):
+    matching = scored(folder, candidate=candidate, references=[MAT + " by the river"]).matching
+    for side, at in [(own, place) for own in (0, 1) for place in matching.counted(own)]:
+        drawing = links(matching, side, at, active=True)
+        ends = [drawing.boxes[end].cells for w in drawing.wires if w.role is Role.ACTIVE for end in w[:2]]
+        assert ends[0][0].content == matching.token(side, at)
+        assert ends[-1][0].content in (matching.token(1 - side, matching.matches[side][at]), "…")
+        onwards, owners = {wire.source: wire.target for wire in drawing.wires}, {}
+        for wire in drawing.wires:
+            source, target = (drawing.boxes[end] for end in wire[:2])
+            level = target if wire.route else source
+            rows, columns = (range(*sorted(pair)) for pair in zip(source[1:3], target[1:3], strict=True))
+            for piece in [*(("|", row, source.column) for row in rows), *(("-", level.row, c) for c in columns)]:
+                goal = onwards.get(wire.target, wire.target)
+                assert owners.setdefault(piece, goal) == goal
+
+
+def test_the_rivals_are_compared_by_bigrams_and_the_result_keeps_its_bleu(folder):
+    run = scored(folder, candidate=PARAPHRASE, references=[MAT])
+    table = run.step(len(run) - 1).picture.parts[0]
+    assert (table.columns[0].content, [row[0].content for row in table.rows[:2]]) == ("BLEU-2", [60, 76])
+    assert run.result()["bleu"] == 0
 
 
 @pytest.mark.pretrained

@@ -49,6 +49,11 @@ class Matching(Facts):
     def counted(self, side: int) -> range:
         return range(1, len(self.ids[side]) - 1)
 
+    def shown(self, side: int) -> list[int]:
+        """[CLS] and [SEP] show only where a token's match is one of them."""
+        wanted = {self.matches[1 - side].item(at) for at in self.counted(1 - side)}
+        return sorted(wanted | set(self.counted(side)))
+
     def token(self, side: int, at: int) -> str:
         token = self.tokens[side][at]
         return short(token, WIDEST_TOKEN)

@@ -1,4 +1,4 @@
-"""The matching as lines between two columns of tokens, and the cosines behind it as bars and as a heat map."""
+"""The cosines behind a matching, as bars and as a heat map."""
 
 from __future__ import annotations
 
@@ -10,53 +10,9 @@ import numpy as np
 from tui_nlp.language import Text, format_number
 from tui_nlp.lessons.bleu.bertscore import say
 from tui_nlp.lessons.bleu.bertscore.matching import SIDES, Matching
-from tui_nlp.steps.views import Bar, Bars, Cell, Lazy, Point, Role, Scatter, Segment, Table
+from tui_nlp.steps.views import Bar, Bars, Cell, Lazy, Role, Table
 
-ROWS = 10  # tokens of each side in the drawing
-COLUMN_AT = (0.3, 0.7)
-
-
-def shown_tokens(matching: Matching, side: int) -> list[int]:
-    """[CLS] and [SEP] show only where a token's match is one of them."""
-    wanted = {matching.matches[1 - side].item(at) for at in matching.counted(1 - side)}
-    return sorted(wanted | set(matching.counted(side)))
-
-
-def _window(tokens: list[int], focus: int) -> list[int]:
-    page = tokens.index(focus) // (ROWS // 2) * (ROWS // 2) if focus in tokens else 0
-    start = max(min(page - 2, len(tokens) - ROWS), 0)
-    return tokens[start : start + ROWS]
-
-
-def links(matching: Matching, side: int, done: int, active: bool) -> Scatter:
-    """The matches of the first `done` tokens of one side, the last of them `active`."""
-    focus = {side: done, 1 - side: matching.matches[side].item(done) if done else 0}
-    windows = [_window(shown_tokens(matching, own), focus[own]) for own in SIDES]
-    rows, points, segments, numbers = max(2, *map(len, windows)), list[Point](), list[Segment](), {}
-    taken = set(matching.matches[side][1 : done + 1].tolist())
-
-    def point(own: int, row: float, label: Cell, outwards: float = 0) -> int:
-        points.append(Point(COLUMN_AT[own] + outwards * (own - 0.5), 1 - row / (rows - 1), label))
-        return len(points) - 1
-
-    for own, window in enumerate(windows):
-        for row, at in enumerate(window):
-            lit = at <= done if own == side else at in taken
-            role = (Role.ACTIVE if own == side else Role.READ) if active and at == focus[own] else Role.PLAIN
-            ref = (*matching.prefix, "best", own, at) if own == side and 0 < at <= done else None
-            numbers[own, at] = point(own, row, Cell(matching.token(own, at), role if lit else Role.MUTED, ref))
-            inside = point(own, row, Cell("", Role.PENDING), -1e-6)  # a label keeps off this, and so faces outwards
-            segments.append(Segment(numbers[own, at], inside))
-    for at in (at for at in windows[side] if 0 < at <= done):
-        other = matching.matches[side].item(at)
-        if (1 - side, other) not in numbers:  # out of sight, so the line leaves by the edge
-            numbers[1 - side, other] = point(
-                1 - side, rows * (other > windows[1 - side][0]), Cell("", Role.PENDING), -0.2
-            )
-        forced = other != matching.greedy[side][at]
-        role = Role.AT_RISK if forced else Role.ACTIVE if active and at == done else Role.CHOSEN
-        segments.append(Segment(numbers[side, at], numbers[1 - side, other], role))
-    return Scatter(say(f"title.links_{side}"), points, (0, 1), (-0.03, 1.03), segments)
+ROWS = 10  # bars in view
 
 
 def _bar(label: str, value: float, role: Role, ref: tuple[str | int, ...]) -> Bar:
@@ -70,7 +26,7 @@ def _bars(matching: Matching, title: Text, bars: Lazy[Bar], focus: int) -> Bars:
 
 def choices(matching: Matching, side: int, at: int) -> Bars:
     """One token's cosine with each token of the other side."""
-    others, match = shown_tokens(matching, 1 - side), matching.matches[side].item(at)
+    others, match = matching.shown(1 - side), matching.matches[side].item(at)
     chosen = Role.CHOSEN if match == matching.greedy[side][at] else Role.AT_RISK
 
     def bar(row: int) -> Bar:
@@ -96,7 +52,7 @@ def heat(
     matching: Matching, roles: Mapping[tuple[int, int], Role], focus: tuple[int, int] = (1, 1), figures: int = 0
 ) -> Table:
     """Every cosine, to two places unless so many `figures` are wanted."""
-    down, across = (shown_tokens(matching, side) for side in SIDES)
+    down, across = (matching.shown(side) for side in SIDES)
 
     def cell(row: int, column: int) -> Cell:
         place = down[row], across[column]

@@ -17,6 +17,7 @@ from tui_nlp.lessons.bleu.bertscore import pictures, say
 from tui_nlp.lessons.bleu.bertscore.corpus_run import FileRun
 from tui_nlp.lessons.bleu.bertscore.matching import SIDES, Matching
 from tui_nlp.lessons.bleu.bertscore.scorer import Scorer
+from tui_nlp.lessons.bleu.bertscore.wiring import links
 from tui_nlp.lessons.bleu.corpus import Corpus
 from tui_nlp.lessons.bleu.gallery import LONGEST, tricks
 from tui_nlp.lessons.bleu.pair import Pair
@@ -32,6 +33,7 @@ from tui_nlp.steps.views import Bars, Cell, Column, Extra, Picture, Role, Row, T
 
 UNRELATED = {False: "prices rose sharply last year", True: "去年物价大幅上涨"}  # by whether it is Chinese
 COMPARED = ("bleu", "chrf", "meteor")
+RIVALS_ORDER = 2  # up to 4-grams, BLEU would give most short sentences 0
 OPTIONS = 4
 
 
@@ -66,8 +68,9 @@ class BertScoreRun(Run):
     ) -> None:
         self.pair, self.chosen, self.scorer, self.corpus = pair, chosen, scorer, corpus
         chosen.check_length(max(map(len, scorer.ids(pair.lines))), scorer.model.config.positions)
+        self.order = pair.settings.order or RIVALS_ORDER
         self.rivals = [self._rival(0, "given", pair.lines[0], _forced(forks))]
-        self.matching, self.scores = self.rivals[0].matching, self.rivals[0].scores
+        self.matching, self.scores = self.rivals[0].matching, Scores(pair, ("own",))
         chosen.check_finite(self.matching.similarity)
         self._add_rivals()
         self.moments: list[tuple[Any, ...]] = [("cosine", 1, 1)]
@@ -81,7 +84,8 @@ class BertScoreRun(Run):
     def _rival(self, number: int, name: str, text: str, forced: dict[tuple[int, int], int] | None = None) -> Rival:
         lines = (text, *self.pair.lines[1:])
         matching = Matching(self.scorer, lines, ("bertscore", number), forced)
-        return Rival(name, text, matching, Scores(self.pair._replace(lines=lines), ("rival", number)))
+        pair = self.pair._replace(lines=lines, settings=self.pair.settings._replace(order=self.order))
+        return Rival(name, text, matching, Scores(pair, ("rival", number)))
 
     def _add_rivals(self) -> None:
         reference, tokenizer = self.pair.lines[1 + self.matching.reference], self.pair.settings.tokenizer
@@ -120,7 +124,8 @@ class BertScoreRun(Run):
             return [Cell(round(fact.value), role, fact.ref) for fact, role in zip(facts, roles, strict=True)]
 
         rows = [row(number, rival) for number, rival in enumerate(self.rivals)]
-        columns = [*(Cell(WALKS[metric].name) for metric in COMPARED), Cell("BERTScore")]
+        names = [f"BLEU-{self.order}", *(WALKS[metric].name for metric in COMPARED[1:])]
+        columns = [*map(Cell, (*names, "BERTScore"))]
         labels = [Cell(say(f"rival.{rival.name}")) for rival in self.rivals]
         return Table(
             bleu.say("title.gallery"), columns, labels, rows, width=9, heat=(0, 100), spaced=True, least_rows=4
@@ -136,14 +141,14 @@ class BertScoreRun(Run):
         if kind in ("cosine", "score"):
             spots = [matching.place(side, at) for side in SIDES for at in matching.counted(side)]
             table = pictures.heat(matching, dict.fromkeys(spots, Role.CHOSEN) if index else {})
-            drawing = pictures.links(matching, 0, len(matching.counted(0)) * bool(index), active=False)
-            return Column(Row(drawing._replace(title=say("title.tokens")), table), self.sheet(index))
+            drawing = links(matching, 0, len(matching.counted(0)) * bool(index), active=False)
+            return Column(table, self.sheet(index), Extra(Row(drawing, self._others())))
         side, done = place[0], place[1] if kind == "best" else len(matching.counted(place[0]))
         roles = {matching.place(side, at): Role.CHOSEN for at in range(1, done + 1)}
         roles |= {matching.place(side, done): Role.ACTIVE} if kind == "best" else {}
         bars = pictures.choices(matching, side, done) if kind == "best" else pictures.bests(matching, side)
         table = pictures.heat(matching, roles, matching.place(side, done))
-        drawing = pictures.links(matching, side, done, kind == "best")
+        drawing = links(matching, side, done, kind == "best")
         return Column(Row(drawing, bars), self.sheet(index), Extra(Row(table, self._others())))
 
     def _tell_best(self, side: int, at: int) -> Text:
@@ -155,8 +160,10 @@ class BertScoreRun(Run):
             key = "special"
         elif matching.ids[side][at] == matching.ids[1 - side][other]:
             key = "same"
+        elif (rival := matching.greedy[1 - side].item(other)) != at and matching.matches[side][rival] == other:
+            key = "neighbour" if abs(rival - at) == 1 and self.scorer.layer else "shared"
         else:
-            key = "shared" if other in matching.matches[side][1:at] else "different"
+            key = "different"
         return say(f"best.{key}", cosine=matching.value("best", side, at), **names)
 
     def _tell_rivals(self) -> Text:
@@ -211,8 +218,9 @@ class BertScoreRun(Run):
     def explain(self, ref: Any) -> Fact:
         if ref[0] == "bertscore":
             return self.rivals[ref[1]].matching.fact(*ref[2:])
-        if ref[0] == "rival":
-            return self.rivals[ref[1]].scores.explain(ref)._replace(knob=None)
+        if ref[0] in ("own", "rival"):
+            scores = self.scores if ref[0] == "own" else self.rivals[ref[1]].scores
+            return scores.explain(ref)._replace(knob=None)
         assert self.corpus
         return FileRun(self.corpus, self.chosen, self.scorer).explain(ref)
 

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
+from rich.cells import cell_len
 
 from tui_nlp.engines.evaluation.overlap import clip, ngram_places, ngram_totals
 from tui_nlp.errors import InputError
@@ -22,7 +23,7 @@ from tui_nlp.steps.step import Anchor
 from tui_nlp.steps.views import Cell, Lazy, Role, Table, Tokens
 
 WIDEST_GRAM, WIDEST_QUOTE = 18, 28
-FIRST_WIDE = "\u2e80"  # where the scripts written without spaces, two cells a character, begin
+FIRST_WIDE = "\u2e80"  # where the scripts written without spaces begin
 
 
 class Tally(NamedTuple):
@@ -198,7 +199,7 @@ class NgramWalk(Walk):
         texts = (
             self.text(n, gram, WIDEST_GRAM) for n, tally in self.tallies.items() for gram in range(len(tally.grams))
         )
-        return max([8, *(len(text) + sum(letter >= FIRST_WIDE for letter in text) for text in texts)])
+        return max([8, *map(cell_len, texts)])
 
     def working(self, index: int) -> Table:
         n, done, counting = self._reached(index)
