@@ -18,13 +18,14 @@ from tui_nlp.drawing.canvas import Canvas
 from tui_nlp.drawing.layout import Layout
 from tui_nlp.drawing.text import Look, wrap
 from tui_nlp.language import LANGUAGES, render
-from tui_nlp.practice.answers import nested
+from tui_nlp.practice.answers import as_typed, nested
 from tui_nlp.practice.feedback import hints
 from tui_nlp.practice.fresh import LEVELS, fresh_problems
 from tui_nlp.practice.marking import Marker, Verdict, expected_of, mark_work, model_answer
 from tui_nlp.practice.sheet import sheet_files
 from tui_nlp.steps.formula import Term, evaluate
 from tui_nlp.steps.homework import Pick, Sum
+from tui_nlp.steps.problem_file import read_problem
 from tui_nlp.steps.views import views_of
 
 PER_LEVEL = {1: 130, 2: 50, 3: 20}
@@ -189,7 +190,16 @@ def test_a_sheet_gives_nothing_away_and_its_files_can_be_marked(name, tmp_path):
         "problem-02.toml",
         "sheet.md",
     ]
-    assert "[answer]" not in (tmp_path / "problem-01.toml").read_text("utf-8")
+    problem = read_problem(tmp_path / "problem-01.toml", lessons.find_lesson)
+    assert {blank.strip() for blank in problem.answer.values()} == {""}
+    shapes = lessons.find_homework(problem.lesson).parts
+    work = nested({question.key: written(expected_of(question)) for question in model_answer(problem)})
+    filled = {part: as_typed(work[part], shapes[part]) for part in problem.answer}
+    whole = mark_work(dataclasses.replace(problem, answer=filled))
+    assert (whole.first_error, whole.left_out) == (None, 0)
+    for part in filled:  # the blanks that are left count as work left out
+        begun = mark_work(dataclasses.replace(problem, answer={**problem.answer, part: filled[part]}))
+        assert (begun.first_error, len(begun.marks) + begun.left_out) == (None, len(whole.marks))
     assert "✓" not in (tmp_path / "sheet.md").read_text("utf-8")
 
 

@@ -56,6 +56,17 @@ TYPED = {
     "bare fraction": ('"1/4", 0.75', "1/4, .75"),
     "percent": ("0.75", "75%"),
     "numbers without brackets": ('["1/4", 0.75]', "1/4 3/4"),
+    "numbers with commas": ('["1/4", 0.75]', "1/4, 0.75  # π"),
+    "rows as on paper": ("[\n  [0.5, 0.5],\n  [1, 0],\n]", "\n\n.5 .5\n1\t0\n"),
+    "rows from the key's line on": ("[\n  [0.5, 0.5],\n  [1, 0],\n]", ".5, .5\n        1, 0"),
+    "rows in their own brackets": ("[\n  [0.5, 0.5],\n  [1, 0],\n]", "\n[0.5, 0.5]\n[1, 0]"),
+    "no comma between rows": ("0.5],", "0.5]"),
+    "counts as typed": ('{low = 5, "新" = 6}', "low:5, 新:6"),
+    "a Chinese key": ('"新"', "新"),
+    "a key with a space": ("word_counts", "word counts"),
+    "full-width table": ("[answer]", "【answer】"),
+    "plural": ("[answer]", "[answers]"),
+    "work beneath a sheet's blanks": ("[answer]", '[answer]\n# rows\nv = """\n\n"""\npath = ""\n\n[answer]'),
     "python true": ("true", "True"),
     "key case": ("word_counts", "Word-Counts"),
     "table case": ("[answer]\npath", "[Answer]\nPath"),
@@ -97,6 +108,15 @@ def test_a_slip_with_one_meaning_is_mended(read, slip):
     assert read(typed) == read(CLEAN)
 
 
+@pytest.mark.parametrize("text", ["don't stop, she said", "play ##ing", "C# is 3 = 3", "two\nlines"])
+def test_unquoted_text_is_kept_whole(read, text):
+    assert read(CLEAN.replace('"我们 喜欢 猫"', f"{text}  # a comment")).value("text") == text
+
+
+def test_a_saved_matrix_has_a_row_a_line(read, tmp_path):
+    assert "table = [\n    [0.5, 0.5],\n    [1.0, 0.0],\n]" in problem_text(read(CLEAN), tmp_path)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 def test_a_file_saved_on_windows_reads(read, encoding):
     saved = read(CLEAN.replace("\n", "\r\n"), encoding)
@@ -110,6 +130,9 @@ def test_a_file_saved_on_windows_reads(read, encoding):
         ("bytes = true", "bytes: true", "line 12: cannot read “bytes: true”"),
         ('lesson = "demo"', 'text: cat\nlesson = "demo"', "line 1: cannot read"),
         ('"HOT", "COLD"', "HOT COLD", "line 4: cannot read"),
+        ("0.75]", "0.75", "line 6: .* closing ]"),
+        ('"arc-standard"', '"arc-standard', "line 11: .* never closed"),
+        ("[\n  [0.5, 0.5],\n  [1, 0],\n]", "\n.5 .5\n1 0\nbytes: no", "line 9: cannot read “bytes: no”"),
         ("step = 2", "step = 2\nstep = 3", "line 15: .* second time"),
         ("step = 2", "step = 2\nStep = 3", "“step” is set twice"),
         ("step = 2", "step = " + "[" * 5000, "nested too deeply"),

@@ -67,9 +67,10 @@ def test_check_marks_one_file_or_a_class(tmp_path):
     assert "sum" in json.loads(wrong.stdout)["slip"]
 
     (tmp_path / "c.toml").write_text(head)
+    (tmp_path / "d.toml.txt").write_text(f'{head}viterbi = {TABLE}\npath = ""\n')
     whole_class = command("check", tmp_path)
     assert whole_class.returncode == 2
-    assert "1 of 3 wholly right" in whole_class.stdout
+    assert all(words in whole_class.stdout for words in ("? no work", "✓ in part", "1 of 4 wholly right"))
 
 
 def test_a_new_sheet_does_not_overwrite_a_students_work(tmp_path):
@@ -82,6 +83,9 @@ def test_a_new_sheet_does_not_overwrite_a_students_work(tmp_path):
 def test_named_entries_can_be_typed():
     homework = Homework(None, {"chart": "named"}, None, None, None)
     assert shaped({"chart": "0,1=S, 1,2 = NP; a:-2"}, homework) == {"chart": {"0,1": "S", "1,2": "NP", "a": "-2"}}
+    assert shaped({"chart": "the cat = .2\nit </s>=1/4"}, homework) == {"chart": {"the cat": ".2", "it </s>": "1/4"}}
+    with pytest.raises(InputError, match="give each value its name"):
+        shaped({"chart": "a = 1 2 b = 3"}, homework)
 
 
 def test_a_path_or_derivation_that_stops_short_is_wrong():

@@ -18,10 +18,13 @@ from tui_nlp.export.json import dumps
 from tui_nlp.export.text import picture_canvas
 from tui_nlp.language import Text
 from tui_nlp.lessons import find_homework, find_lesson
+from tui_nlp.practice.answers import is_begun
 from tui_nlp.practice.feedback import marks_table, result_of, verdict_lines
 from tui_nlp.practice.marking import Marks, Verdict, mark_work
 from tui_nlp.steps.problem import Problem
 from tui_nlp.steps.problem_file import read_problem
+
+ENDINGS = (".toml", ".toml.txt")  # Notepad adds the second
 
 
 class Marked(NamedTuple):
@@ -33,6 +36,7 @@ class Marked(NamedTuple):
 class Unreadable(NamedTuple):
     path: Path
     reason: Text
+    blank: bool  # it can be read, and holds no work
 
 
 @look_options
@@ -45,15 +49,15 @@ def command(files: Sequence[Path], result: bool, encoding: str | None) -> int:
     paths = [found for path in files for found in _problem_files(path)]
     if len(files) == 1 and paths == list(files):
         marked = _mark(paths[0], encoding)
+        if isinstance(marked, Unreadable):
+            raise InputError(marked.reason)
         emit([dumps(result_of(marked.marks), look), "\n"] if result else _report(marked, look))
         return int(marked.marks.first_error is not None)
     rows: list[Marked | Unreadable] = []
     for path in paths:  # one bad file does not stop the marking of a class
-        try:
-            rows.append(_mark(path, encoding))
-        except InputError as error:
-            rows.append(Unreadable(path, error.message))
-            warn(error.message, look)
+        rows.append(row := _mark(path, encoding))
+        if isinstance(row, Unreadable) and not row.blank:
+            warn(row.reason, look)
     emit((_json_line(row, look) for row in rows) if result else _class_table(rows, look))
     return max(2 if isinstance(row, Unreadable) else int(row.marks.first_error is not None) for row in rows)
 
@@ -61,18 +65,22 @@ def command(files: Sequence[Path], result: bool, encoding: str | None) -> int:
 def _problem_files(path: Path) -> list[Path]:
     with contextlib.suppress(OSError):
         if path.is_dir():
-            if found := sorted(file for file in path.rglob("*") if file.suffix.lower() == ".toml"):
+            if found := sorted(file for file in path.rglob("*") if file.name.lower().endswith(ENDINGS)):
                 return found
             raise InputError(say("check.empty_folder", folder=str(path)))
     return [path]
 
 
-def _mark(path: Path, encoding: str | None) -> Marked:
-    problem = read_problem(path, find_lesson, encoding)
+def _mark(path: Path, encoding: str | None) -> Marked | Unreadable:
+    try:
+        problem = read_problem(path, find_lesson, encoding)
+    except InputError as error:
+        return Unreadable(path, error.message, blank=False)
     try:
         return Marked(path, problem, mark_work(problem))
     except InputError as error:
-        raise InputError(say("check.in_file", file=str(path), problem=error.message)) from None
+        reason = say("check.in_file", file=str(path), problem=error.message)
+        return Unreadable(path, reason, blank=not is_begun(problem.answer))
 
 
 def _report(marked: Marked, look: Look) -> Iterator[str]:
@@ -94,7 +102,7 @@ def _class_table(rows: Sequence[Marked | Unreadable], look: Look) -> Iterator[st
     headings = ("file", "lesson", "verdict", "right", "follows", "wrong", "left_out", "first_error", "slip")
     table = [[look.say(say(f"check.{name}")) for name in headings]]
     for row in rows:
-        cells = _class_row(row, look) if isinstance(row, Marked) else ["", say("check.unreadable")]
+        cells = _class_row(row, look)
         table.append([look.say(cell) for cell in (str(row.path), *cells, *[""] * len(headings))][: len(headings)])
     widths = [max(map(width_of, column)) for column in zip(*table, strict=True)]
     for line in table:
@@ -106,7 +114,9 @@ def _class_table(rows: Sequence[Marked | Unreadable], look: Look) -> Iterator[st
     yield "\n" + look.say(say("check.summary", right=right, count=len(rows))) + "\n"
 
 
-def _class_row(row: Marked, look: Look) -> list[object]:
+def _class_row(row: Marked | Unreadable, look: Look) -> list[object]:
+    if isinstance(row, Unreadable):
+        return ["", say("check.blank" if row.blank else "check.unreadable")]
     marks, error = row.marks, row.marks.first_error
     verdict = say("check.failed" if error else "check.partial" if marks.left_out else "check.passed")
     counts = [marks.tally(kind) for kind in (Verdict.RIGHT, Verdict.FOLLOWS, Verdict.WRONG)]

@@ -9,14 +9,21 @@ from typing import Any
 from tui_nlp.errors import InputError
 from tui_nlp.practice import say
 from tui_nlp.practice.arithmetic import Written, read_written
-from tui_nlp.steps.homework import Homework, Key, Shape
+from tui_nlp.steps.homework import SEVERAL_LINES, Homework, Key, Shape
 
 MOST_ENTRIES = 5_000
 BLANKS = ("", "?", "？", "-", "–", "_", "·")
 LINE_ENDS = re.compile(r"[\n;；]|\]\s*,\s*\[")
 # Spaces and commas divide entries, except inside round brackets: LEFT-ARC(det), max(0.1, 0.2), (0.3, 0.4).
 ENTRY = re.compile(r"(?:\([^()]*\)|[^\s,，、\[\]])+")
-NAMED = re.compile(r"([^\s=:,;，；{}][^\s=:;；{}]{0,80})\s*[=:]\s*((?:\([^()]*\)|[^\s,;，；{}])+)")
+# A name is one item, or several words with no number among them: `0,2=NP`, `the cat=0.2`.
+NAME = r"(?:[\w<>/'’]{1,40}+(?<!\d) ){0,12}[\w<>/'’]{1,40}+(?<!\d)|[^\s=:,;，；{}][^\s=:;；{}]{0,80}"
+NAMED = re.compile(rf"({NAME})\s*[=:]\s*((?:\([^()]*\)|[^\s,;，；{{}}])+)")
+
+
+def is_begun(answer: Mapping[str, Any]) -> bool:
+    """Whether it holds more than the blanks that a sheet leaves."""
+    return any(str(raw).strip() for raw in answer.values())
 
 
 def shaped(answer: Mapping[str, Any], homework: Homework) -> dict[str, Any]:
@@ -110,9 +117,9 @@ def kept_decimals(found: Mapping[Key, Any]) -> int | None:
 def as_typed(raw: Any, shape: Shape) -> str:
     """A part as text that `shaped` divides again in the same way."""
     if isinstance(raw, dict):
-        return " ".join(f"{name}={as_typed([item], 'list')}" for name, item in raw.items())
+        return "\n".join(f"{name} = {as_typed([item], 'list')}" for name, item in raw.items())
     if not isinstance(raw, list | tuple):
         return str(raw)
-    if shape in ("lines", "table"):
+    if shape in SEVERAL_LINES:
         return "\n".join(as_typed(line, "list") or "?" for line in raw)
     return " ".join(f"({', '.join(map(str, item))})" if isinstance(item, list) else str(item) or "?" for item in raw)

@@ -12,7 +12,7 @@ from tui_nlp.export.handout import Writer, writer
 from tui_nlp.lessons import find_homework
 from tui_nlp.practice import say
 from tui_nlp.practice.marking import model_answer
-from tui_nlp.steps.homework import Pick, Sum
+from tui_nlp.steps.homework import SEVERAL_LINES, Pick, Sum
 from tui_nlp.steps.problem import Problem
 from tui_nlp.steps.problem_file import problem_text
 
@@ -28,14 +28,15 @@ def sheet_files(problems: Sequence[Problem], form: str, look: Look, edition: str
 
 
 def _problem_file(problem: Problem, name: str, look: Look) -> str:
-    """The problem, then comments that say how to hand in the work."""
+    """The problem, then a blank for each part of the work that it asks for."""
     homework = find_homework(problem.lesson)
-    parts = homework.task(problem, problem.run()).parts
-    notes = [
-        say("sheet.hand_in", file=name),
-        *(say("sheet.part", name=p, about=homework.say(f"part.{p}")) for p in parts),
-    ]
-    return problem_text(problem, Path()) + "\n" + "".join(f"# {look.say(note)}\n" for note in notes)
+    lines = [problem_text(problem, Path()), "[answer]", f"# {look.say(say('sheet.hand_in', file=name))}"]
+    for part in homework.task(problem, problem.run()).parts:
+        shape = homework.parts[part]
+        notes = [homework.say(f"part.{part}"), *[say("sheet.named")] * (shape == "named")]
+        blank = '"""\n\n"""' if shape in SEVERAL_LINES else '""'
+        lines += ["", *(f"# {look.say(note)}" for note in notes), f"{part} = {blank}"]
+    return "\n".join(lines) + "\n"
 
 
 def _sheet(pen: Writer, problems: Sequence[Problem], names: Sequence[str], look: Look) -> Iterator[str]:

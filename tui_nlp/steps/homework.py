@@ -16,6 +16,7 @@ from tui_nlp.steps.views import Picture, Ref
 Key: TypeAlias = tuple[Any, ...]  # a place in `[answer]`: a result's name, then positions from 0, as ("viterbi", 1, 0)
 # How a part of `[answer]` divides into entries: not at all, at spaces, at line ends, at both, or by name (a=1 b=2).
 Shape: TypeAlias = Literal["whole", "list", "lines", "table", "named"]
+SEVERAL_LINES = ("lines", "table", "named")  # the shapes in which a line end divides
 
 
 class Sum(NamedTuple):

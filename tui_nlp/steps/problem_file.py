@@ -21,6 +21,14 @@ from tui_nlp.steps.problem import Problem
 VERSION = 1
 # Options that choose where output goes. A file from someone else must not write to the reader's disk.
 COMMAND_LINE_ONLY = ("save", "output", "print", "result", "problem")
+FAULTS = {  # our message for each way in which tomllib's begins
+    "repeated": ("Cannot overwrite", "Cannot declare"),
+    "open_list": ("Unclosed array",),
+    "open_quote": ("Unterminated string",),
+}
+# A list as tomli_w writes it, an item a line, of numbers or single words.
+TALL_LIST = re.compile(r"\[\n((?: ++[^\s\[\]{}]++\n)++) *+\]")
+WIDEST_LIST = 100  # characters
 
 
 def read_table(data: Data) -> dict[str, Any]:
@@ -36,7 +44,7 @@ def read_table(data: Data) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise _not_toml(data.name, text, error) from None
     try:
-        return _plain_keys(table)
+        return plain_keys(table)
     except InputError as error:
         raise InputError(say("in_key", key=data.name, problem=error.message)) from None
 
@@ -47,11 +55,13 @@ def _not_toml(name: str, text: str, error: Exception) -> InputError:
         return InputError(say("file.too_deep", file=name))
     lines = text.rstrip().split("\n")
     number = min(int(place[2] or len(lines)), len(lines))
-    key = "file.repeated" if place[1].startswith(("Cannot overwrite", "Cannot declare")) else "file.not_toml"
-    return InputError(say(key, file=name, line=number, found=lines[number - 1].strip()[:40], reason=place[1][:60]))
+    line = lines[number - 1].strip()
+    otherwise = "open_quote" if len(re.findall('["“”]', line)) % 2 else "not_toml"
+    key = next((key for key, starts in FAULTS.items() if place[1].startswith(starts)), otherwise)
+    return InputError(say(f"file.{key}", file=name, line=number, found=line[:40]))
 
 
-def _plain_keys(table: Mapping[str, Any]) -> dict[str, Any]:
+def plain_keys(table: Mapping[str, Any]) -> dict[str, Any]:
     plain: dict[str, Any] = {}
     for key, value in table.items():
         name = re.sub("[- ]", "_", key.strip().lower())
@@ -82,6 +92,8 @@ def example_problem(lesson: Lesson, name: str | None = None) -> Problem:
 
 def problem_from_table(table: Mapping[str, Any], find_lesson: Callable[[str], Lesson], origin: Origin) -> Problem:
     options = dict(table)
+    if "answers" in options and "answer" not in options:
+        options["answer"] = options.pop("answers")
 
     def take(key: str, read: Callable[[object, Origin], Any]) -> Any:
         try:
@@ -118,12 +130,12 @@ def starting_point(lesson: Lesson, example: str | None, options: Mapping[str, ob
 def _read_answer(raw: object, origin: Origin) -> dict[str, Any]:
     if not isinstance(raw, dict):
         raise InputError(say("file.answer"))
-    return _plain_keys(raw)
+    return plain_keys(raw)
 
 
 def _read_forks(raw: Any, origin: Origin) -> list[Fork]:
     try:
-        forks = [Fork(**_plain_keys(entry)) for entry in raw]
+        forks = [Fork(**plain_keys(entry)) for entry in raw]
     except (TypeError, AttributeError):
         raise InputError(say("file.forks")) from None
     forks = [fork._replace(target=_as_tuple(fork.target)) for fork in forks]
@@ -155,6 +167,15 @@ def problem_table(problem: Problem, folder: Path) -> dict[str, Any]:
 
 
 def problem_text(problem: Problem, folder: Path) -> str:
+    return toml_text(problem_table(problem, folder))
+
+
+def toml_text(table: Mapping[str, Any]) -> str:
+    """TOML in which a short list takes one line, so that a matrix looks like one."""
     import tomli_w
 
-    return tomli_w.dumps(problem_table(problem, folder))
+    def joined(tall: re.Match[str]) -> str:
+        items = " ".join(line.strip() for line in tall[1].split("\n")).removesuffix(", ")
+        return f"[{items}]" if len(items) <= WIDEST_LIST else tall[0]
+
+    return TALL_LIST.sub(joined, tomli_w.dumps(table))

@@ -14,7 +14,14 @@ from tui_nlp.language import LANGUAGES, Bilingual, Text
 from tui_nlp.lessons import find_lesson
 from tui_nlp.steps.kinds import Choice, Integer, Line, Origin
 from tui_nlp.steps.problem import Problem
-from tui_nlp.steps.problem_file import problem_from_table, problem_table, read_problem, read_table
+from tui_nlp.steps.problem_file import (
+    plain_keys,
+    problem_from_table,
+    problem_table,
+    read_problem,
+    read_table,
+    toml_text,
+)
 from tui_nlp.talks import say
 
 VERSION = 1
@@ -92,11 +99,11 @@ def _entries(table: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 
 def _stop(entry: Mapping[str, Any], previous: Problem | None, origin: Origin) -> Stop:
-    entry = _tidy(entry)
+    entry = plain_keys(entry)
     _refuse_unknown(entry, STOP_KEYS)
     raw = entry.get("problem")
     if isinstance(raw, dict):
-        problem = problem_from_table(_tidy(raw), find_lesson, origin)
+        problem = problem_from_table(plain_keys(raw), find_lesson, origin)
     elif isinstance(raw, str) and origin.folder:
         problem = read_problem(origin.folder / os.path.expanduser(raw), find_lesson, origin.encoding)  # noqa: PTH111
     elif raw is None and previous:
@@ -116,10 +123,6 @@ def _stop(entry: Mapping[str, Any], previous: Problem | None, origin: Origin) ->
     return stop
 
 
-def _tidy(table: Mapping[str, Any]) -> dict[str, Any]:
-    return {key.strip().lower().replace("-", "_"): value for key, value in table.items()}
-
-
 def _refuse_unknown(table: Mapping[str, Any], known: tuple[str, ...]) -> None:
     if unknown := [key for key in table if key not in known]:
         raise InputError(say("unknown_key", key=unknown[0][:40], keys=known))
@@ -135,7 +138,7 @@ def _value(table: Mapping[str, Any], key: str, kind: Integer | Choice | Line, de
 def _text(table: Mapping[str, Any], key: str) -> Text:
     """A string, or a table by language in which either stands in for the other."""
     raw = table.get(key, "")
-    by_language = _tidy(raw) if isinstance(raw, dict) else {"en": raw}
+    by_language = plain_keys(raw) if isinstance(raw, dict) else {"en": raw}
     _refuse_unknown(by_language, LANGUAGES)
     en, zh = (_value({key: by_language.get(language, "")}, key, Line(), "").strip() for language in LANGUAGES)
     if max(len(en), len(zh)) > LONGEST[key]:
@@ -145,12 +148,10 @@ def _text(table: Mapping[str, Any], key: str) -> Text:
 
 def add_stop(path: Path, stop: Stop) -> Talk:
     """Add a stop at the end of a talk's file, or start one. What the file holds stays as it was written."""
-    import tomli_w
-
     entry = {"view": stop.view, "caption": stop.caption, "note": stop.note, "vote": stop.vote is not None}
     entry = {key: value for key, value in entry.items() if value}
     problem = {"problem": problem_table(stop.problem, path.parent)}
-    addition = "\n[[stop]]\n" + tomli_w.dumps(entry) + "\n" + tomli_w.dumps({"stop": problem})
+    addition = "\n[[stop]]\n" + toml_text(entry) + "\n" + toml_text({"stop": problem})
     text = Data.from_file(path).text().rstrip() if path.exists() else ""
     if text and not read_table(Data(path.name, inline=text)).keys() <= set(TALK_KEYS):
         raise InputError(say("not_a_talk", file=path.name))

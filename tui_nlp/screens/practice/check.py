@@ -10,13 +10,14 @@ from tui_nlp.drawing.canvas import Pen
 from tui_nlp.drawing.layout import Layout
 from tui_nlp.errors import InputError
 from tui_nlp.lessons import find_homework
-from tui_nlp.practice.answers import as_typed, shaped
+from tui_nlp.practice.answers import as_typed, is_begun, shaped
 from tui_nlp.practice.feedback import marks_table, verdict_lines
 from tui_nlp.practice.marking import Marks, mark_work
 from tui_nlp.screens.chrome import draw_header, draw_rule
 from tui_nlp.screens.dialogs.form import Field, Form
 from tui_nlp.screens.page import Command, Page
 from tui_nlp.screens.practice import say
+from tui_nlp.steps.homework import SEVERAL_LINES
 from tui_nlp.steps.problem import Problem
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def check(lesson: LessonPage) -> None:
     """Mark the work that came with the problem, or ask for it."""
     desk, problem = lesson.desk, _as_set(lesson)
     lesson.player.go(lesson.player.index)
-    if problem.answer:
+    if is_begun(problem.answer):
         mark = partial(mark_work, problem)
         desk.compute(mark, lambda marks: desk.open(MarksPage(lesson, marks)), lambda error: enter(lesson).refuse(error))
     else:
@@ -47,8 +48,8 @@ def enter(lesson: LessonPage) -> Form:
     except InputError:
         given = dict(lesson.problem.answer)
     fields = [
-        Field(name, as_typed(given.get(name, ""), shape), homework.say(f"part.{name}"), (), shape in ("lines", "table"))
-        for name, shape in homework.parts.items()
+        Field(name, as_typed(given.get(name, ""), shape), homework.say(f"part.{name}"), (), shape in SEVERAL_LINES)
+        for name, shape in sorted(homework.parts.items(), key=lambda part: part[0] not in given)  # those set come first
     ]
 
     def submit(form: Form) -> None:
