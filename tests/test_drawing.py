@@ -1,11 +1,14 @@
 """Text on a grid, formulas, and the escape codes that repaint a terminal."""
 
+import math
 import random
 
 import pyte
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rich.color import Color
+from rich.style import Style
 
 from tui_nlp.drawing.ansi import paint
 from tui_nlp.drawing.canvas import Canvas
@@ -83,3 +86,14 @@ def test_painting_the_changes_equals_painting_afresh(depth):
         assert all(width_of("".join(row)) == 20 for row in canvas.characters)
         sent, before = sent + paint(canvas, before, True, depth), canvas
         assert shown(sent) == shown(paint(canvas, None, True, depth))
+
+
+@pytest.mark.parametrize("dark", [True, False])
+def test_256_colours_are_the_nearest_to_the_true_ones(dark):
+    offered = [Color.from_ansi(number).get_truecolor() for number in range(16, 256)]
+    for ink, definition in palette(dark).items():
+        true, near = Style.parse(definition), Style.parse(palette(dark, "256")[ink])
+        for wanted, shown in ((true.color, near.color), (true.bgcolor, near.bgcolor)):
+            assert shown.number >= 16  # the first sixteen are whatever the terminal's scheme says
+            nearest = min(math.dist(wanted.triplet, colour) for colour in offered)
+            assert math.dist(wanted.triplet, shown.get_truecolor()) == nearest, ink

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import re
 from functools import cache
 from typing import NamedTuple
 
@@ -41,6 +43,7 @@ LIGHT = Colours(
     heat=("#4338b8", "#a84a0c"),
 )  # fmt: skip
 HIGHLIGHTER = "#1a1500 on #ffd166"
+CUBE, GREYS = (0, 95, 135, 175, 215, 255), range(8, 239, 10)  # the levels of colours 16 to 231, and of 232 to 255
 
 
 def _inks(colours: Colours, highlight: str, chip: str) -> dict[str, str]:
@@ -82,9 +85,22 @@ def _patterned_heat(above: str, below: str) -> dict[str, str]:
 
 
 @cache
+def _nearest_of_256(colour: str) -> str:
+    """Most guests have only these, since ssh does not pass COLORTERM on. Rich's own choice turns slate into navy."""
+    rgb = bytes.fromhex(colour[1:])
+    red, green, blue = (min(range(6), key=lambda n: abs(CUBE[n] - level)) for level in rgb)
+    candidates = {16 + 36 * red + 6 * green + blue: (CUBE[red], CUBE[green], CUBE[blue])}
+    candidates |= {number: (grey,) * 3 for number, grey in enumerate(GREYS, 232)}
+    return f"color({min(candidates, key=lambda number: math.dist(candidates[number], rgb))})"
+
+
+@cache
 def palette(dark: bool, depth: str = "truecolor") -> dict[str, str]:
     """Rich style definitions by ink, for a `depth` of "truecolor", "256", "16" or "none"."""
-    if depth in ("truecolor", "256"):
+    if depth == "256":
+        exact = palette(dark).items()
+        return {ink: re.sub(r"#\w{6}", lambda found: _nearest_of_256(found[0]), style) for ink, style in exact}
+    if depth == "truecolor":
         c = DARK if dark else LIGHT
         inks = _inks(
             c._replace(tint_papers=tuple(f"on {paper}" for paper in c.tint_papers)), HIGHLIGHTER, f"on {c.raised}"
