@@ -14,7 +14,7 @@ from pathlib import Path
 import asyncssh
 
 from tui_nlp.classroom import say
-from tui_nlp.errors import InputError
+from tui_nlp.errors import InputError, reason_of
 from tui_nlp.formats.writing import write_atomically
 
 ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"  # nothing that looks like something else from the back row
@@ -64,7 +64,7 @@ def host_key(path: Path | None = None) -> asyncssh.SSHKey:
         if path.stat().st_mode & 0o077:
             path.chmod(0o600)
     except (OSError, asyncssh.KeyImportError) as error:
-        raise InputError(say("error.host_key", file=str(path), reason=_reason(error))) from None
+        raise InputError(say("error.host_key", file=str(path), reason=reason_of(error))) from None
     return key
 
 
@@ -72,8 +72,4 @@ def presenter_keys(path: Path) -> asyncssh.SSHAuthorizedKeys:
     try:
         return asyncssh.read_authorized_keys(str(path))
     except (OSError, ValueError) as error:
-        raise InputError(say("error.presenter_keys", file=str(path), reason=_reason(error))) from None
-
-
-def _reason(error: Exception) -> str:
-    return getattr(error, "strerror", None) or str(error)
+        raise InputError(say("error.presenter_keys", file=str(path), reason=reason_of(error))) from None

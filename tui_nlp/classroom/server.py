@@ -20,7 +20,7 @@ from tui_nlp.classroom.presenting import Invitation, RemotePresenter
 from tui_nlp.classroom.room import Room
 from tui_nlp.classroom.terminal import VARIABLES, Occupant, Terminal
 from tui_nlp.drawing.text import Look
-from tui_nlp.errors import InputError
+from tui_nlp.errors import InputError, reason_of
 from tui_nlp.talks.talk import Talk
 
 CIPHERS = ("aes128-gcm@openssh.com", "aes256-gcm@openssh.com", "aes128-ctr", "aes256-ctr")  # the cheapest here
@@ -127,7 +127,7 @@ class Server:
                 compression_algs=None,
             )
         except (OSError, UnicodeError) as error:
-            reason = getattr(error, "strerror", None) or str(error)
+            reason = reason_of(error)
             raise InputError(say("error.listen", host=settings.host, port=str(settings.port), reason=reason)) from None
         self.room = Room(settings.max_guests, settings.max_alone, self.talk)
         self.invitation = self._invitation(key.get_fingerprint())

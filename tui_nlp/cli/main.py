@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tui_nlp import lessons
+from tui_nlp.cli import say
 from tui_nlp.cli.lesson import Wishes, lesson_command, output_options, show
 from tui_nlp.cli.terminal import Reader, current_look, emit, look_options, on_terminal, warn
 from tui_nlp.drawing.text import width_of
@@ -44,6 +45,8 @@ class Commands(click.Group):
     def _command(self, name: str) -> click.Command:
         if name in LAZY_COMMANDS:
             return importlib.import_module(f"tui_nlp.cli.{name}").command
+        if name.lower().endswith(".toml"):
+            raise InputError(say("is_a_file", file=name))
         return self.commands.get(name) or lesson_command(lessons.find_lesson(name))
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
@@ -112,10 +115,9 @@ def run() -> None:
     except InputError as error:
         warn(error.message, reader.look)
     except click.ClickException as error:
-        from tui_nlp.cli.help import say
+        from tui_nlp.cli.help import misuse
 
-        command = getattr(getattr(error, "ctx", None), "command_path", "tui-nlp")
-        warn(say("see", problem=error.format_message(), command=command), reader.look)
+        warn(misuse(error), reader.look)
     except click.Abort:
         sys.exit(130)
     sys.exit(2)

@@ -9,7 +9,7 @@ import click
 
 from tui_nlp.cli import say
 from tui_nlp.cli.terminal import current_look, look_options, warn
-from tui_nlp.errors import InputError
+from tui_nlp.errors import InputError, reason_of
 from tui_nlp.formats.writing import write_atomically
 from tui_nlp.lessons import find_lesson
 
@@ -40,7 +40,7 @@ def command(lesson: str, count: int, seed: int, level: int, form: str, out: Path
             raise InputError(say("sheet.exists", file=str(taken[0])))
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(say("sheet.no_folder", folder=str(out), reason=error.strerror)) from None
+        raise InputError(say("sheet.no_folder", folder=str(out), reason=reason_of(error))) from None
     for path, text in files.items():
         write_atomically(path, text)
     warn(say("sheet.written", count=count, folder=str(out)), look)

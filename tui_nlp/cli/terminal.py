@@ -14,7 +14,7 @@ import click
 
 from tui_nlp.cli import say
 from tui_nlp.drawing.text import Look
-from tui_nlp.errors import InputError
+from tui_nlp.errors import InputError, reason_of
 from tui_nlp.language import LANGUAGES
 from tui_nlp.steps.run import Progress
 
@@ -80,7 +80,7 @@ def emit(pieces: Iterable[str]) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains once more as it exits
         closed = isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL)
         if not closed:  # a reader such as `head` may stop when it has had enough
-            raise InputError(say("stdout_failed", reason=error.strerror)) from None
+            raise InputError(say("stdout_failed", reason=reason_of(error))) from None
 
 
 def warn(text: object, look: Look) -> None:

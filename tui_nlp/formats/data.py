@@ -8,7 +8,7 @@ import zlib
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tui_nlp.errors import InputError
+from tui_nlp.errors import InputError, reason_of
 from tui_nlp.formats import say
 from tui_nlp.language import Text
 
@@ -148,4 +148,4 @@ def _unreadable(name: str, error: Exception) -> InputError:
         return error
     if isinstance(error, FileNotFoundError):
         return InputError(say("missing", file=name))
-    return InputError(say("unreadable", file=name, reason=getattr(error, "strerror", None) or str(error)))
+    return InputError(say("unreadable", file=name, reason=reason_of(error)))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from tui_nlp.errors import InputError
+from tui_nlp.errors import InputError, reason_of
 from tui_nlp.formats import say
 
 
@@ -33,7 +33,7 @@ def write_atomically(path: Path, content: str | bytes | Iterable[str]) -> None:
 
 
 def _unwritable(path: Path, error: OSError) -> InputError:
-    return InputError(say("unwritable", file=str(path), reason=error.strerror or str(error)))
+    return InputError(say("unwritable", file=str(path), reason=reason_of(error)))
 
 
 def _replace(target: Path, chunks: Iterable[bytes]) -> None:

@@ -1,7 +1,8 @@
-"""`--help`, in the reader's language. A command's words are in this catalog, and a lesson's options in its own."""
+"""`--help` and misuse, in the reader's language. A command's words are here, and a lesson's in its own catalog."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 import click
@@ -51,6 +52,36 @@ def page(context: click.Context, look: Look) -> Iterator[str]:
         prefix = "" if name == "main" else f"{name}-"
         parts = command.list_commands(context)
         yield from _table("commands", [(part, about_command(prefix + part)) for part in parts], look)
+
+
+def misuse(error: click.ClickException) -> Text:
+    """A mistake on the command line, and where to read more."""
+    command = getattr(getattr(error, "ctx", None), "command_path", "tui-nlp")
+    return say("see", problem=_mistake(error), command=command)
+
+
+def _mistake(error: click.ClickException) -> Text:
+    if isinstance(error, click.NoSuchOption):
+        key = "misuse.near_option" if error.possibilities else "misuse.no_option"
+        return say(key, name=error.option_name, near=tuple(sorted(error.possibilities or ())))
+    if isinstance(error, click.BadOptionUsage):
+        return say("misuse.needs_value" if "requires" in error.message else "misuse.no_value", name=error.option_name)
+    if isinstance(error, click.BadParameter) and error.param:
+        kind = error.param.type
+        name = error.param.opts[0] if isinstance(error.param, click.Option) else error.param.human_readable_name
+        if isinstance(error, click.MissingParameter):
+            return say("misuse.missing", name=name)
+        if isinstance(kind, click.Choice):
+            return say("misuse.choice", name=name, choices=tuple(kind.choices))
+        if isinstance(kind, click.IntRange):
+            return say("misuse.range", name=name, low=str(kind.min), high=str(kind.max))
+        if kind is click.INT:
+            return say("misuse.integer", name=name)
+    if unknown := re.match("No such command '(.*?)'", error.message):
+        return say("misuse.no_command", name=unknown[1])
+    if extra := re.fullmatch(r"Got unexpected extra arguments? \((.*)\)", error.message, re.DOTALL):
+        return say("misuse.extra", words=extra[1])
+    return error.format_message()
 
 
 def _table(heading: str, rows: list[tuple[str, Text]], look: Look) -> Iterator[str]:

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import pooch  # type: ignore[import-untyped]
 import requests
 
-from tui_nlp.errors import InputError
+from tui_nlp.errors import InputError, reason_of
 from tui_nlp.formats.downloads import Download, say
 
 CHUNK = 2**15
@@ -72,6 +72,6 @@ def transfer(download: Download, watch: Callable[[int, int], None] | None) -> Pa
     except ValueError:
         raise InputError(say("wrong", name=name)) from None
     except OSError as error:
-        reason = error.strerror or type(error).__name__
+        reason = reason_of(error)
         raise InputError(say("unwritable", name=name, folder=str(path.parent), reason=reason)) from None
     return path

@@ -9,7 +9,7 @@ import threading
 from pathlib import Path
 
 from tui_nlp import lessons
-from tui_nlp.errors import InputError
+from tui_nlp.errors import InputError, reason_of
 from tui_nlp.formats.writing import write_atomically
 from tui_nlp.language import Text
 from tui_nlp.practice.progress import say
@@ -137,4 +137,4 @@ class Progress:
             return error.message
         if isinstance(error, NewerError):
             return say("newer", file=str(self.path))
-        return say("unsaved", file=str(self.path), reason=getattr(error, "strerror", None) or type(error).__name__)
+        return say("unsaved", file=str(self.path), reason=reason_of(error))
