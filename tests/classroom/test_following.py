@@ -107,7 +107,7 @@ async def test_the_room_votes_on_a_decision_and_one_key_plays_it():
             rows = [line.split()[:4] for line in (await reader.sees("3 of 3 voted")).split("\n") if "%" in line]
             assert rows == [["1", "SHIFT", "2", "67%"], ["3", "RIGHT-ARC", "1", "33%"]]
         await room.presenter.press("enter")
-        assert "Playing SHIFT, with 2 of 3 votes" in await bo.sees("forked at step 3")
+        assert "Going on with “SHIFT”, which got 2 of 3 votes" in await bo.sees("forked at step 3")
 
 
 async def test_the_room_votes_on_a_cell_without_seeing_it():

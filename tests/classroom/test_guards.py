@@ -217,7 +217,7 @@ async def test_a_crash_a_flood_and_a_stall_trouble_nobody_else():
         assert os.getpriority(os.PRIO_PROCESS, frozen) == 19
         os.kill(frozen, signal.SIGSTOP)  # as busy as a process can be
         os.kill(doomed, signal.SIGKILL)
-        await crasher.sees("Your own desk stopped")
+        await crasher.sees("Your work stopped")
         trainer.press("l" * 20_000)
         flooder.channel.write(
             bytes(random.Random(0).choices(b"\x1b\x1b[[<;019~MRu\xff\xe4", k=500_000)).replace(b"u", b"U")
@@ -249,7 +249,7 @@ async def test_a_guest_past_the_cpu_limit_is_stopped_and_can_start_again(monkeyp
         ann.press("enter")
         await ann.sees("F follow")
         ann.press("end")
-        await ann.sees("Your own desk stopped")
+        await ann.sees("Your work stopped")
         assert "failed" not in caplog.text
         ann.press("enter")
         await ann.sees("F follow")

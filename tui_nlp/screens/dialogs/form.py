@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -87,7 +88,9 @@ class Form(Page):
             self.refuse(error)
 
     def refuse(self, error: InputError) -> None:
-        self.error = error.message
+        """Show the error, and go to the field whose name it begins with."""
+        self.error, place = error.message, re.split("[:,]", str(error))[0]
+        self.focus = next((index for index, field in enumerate(self.fields) if field.label == place), self.focus)
         self.field.editor.selected = False
 
     def press(self, key: str) -> bool:
@@ -128,13 +131,18 @@ class Form(Page):
             caret = field.editor.draw(pen.within(indent, 0), focused)
             self.desk.cursor = caret if focused else self.desk.cursor
             return
-        texts = [pen.look.say(choice) for choice in field.choices]
+        texts = [pen.look.say(_worded(choice)) for choice in field.choices]
         x = min(indent, pen.width - sum(width_of(text) + 3 for text in texts[: field.chosen + 1]))
         choices = pen.within(indent, 0)
         for position, text in enumerate(texts):
             chosen = position == field.chosen
             ink = "muted" if not chosen else "selected" if focused else "plain"
             x = indent + choices.put(x - indent, 0, f"[{text}]" if chosen else f" {text} ", ink) + 1
+
+
+def _worded(choice: Text) -> Text:
+    """Other choices are spelled as on the command line, in either language."""
+    return say(f"choice.{choice or 'unset'}") if choice in ("", "no", "yes") else choice
 
 
 def ask(desk: Desk, title: Text, text: str, about: Text, submit: Callable[[Form], object]) -> None:

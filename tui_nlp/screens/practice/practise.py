@@ -165,7 +165,7 @@ class PracticePage(Page):
         else:
             advice = say("more_figures" if mark.too_coarse else "try_again")
             slip = marker.homework.say(f"slip.{mark.slips[0]}") if mark.slips else advice
-            self.feedback, self.helped = [(say("wrong", value=given, why=slip), "wrong")], True
+            self.feedback, self.helped = [*self._hints(), (say("wrong", value=given, why=slip), "wrong")], True
             self.editor.set(self.editor.text)
 
     def _hint(self) -> None:
@@ -175,7 +175,12 @@ class PracticePage(Page):
             self._show_answer()
         else:
             self.hints_shown, self.helped = self.hints_shown + 1, True
-            self.feedback = [(text, "read") for text in stages[: self.hints_shown]]
+            self.feedback = self._hints()
+
+    def _hints(self) -> list[tuple[Text, str]]:
+        """Those that were asked for, which stay in view until the question is done."""
+        assert self.exercise.question is not None
+        return [(text, "read") for text in hints(self.exercise.question, self.desk.look)[: self.hints_shown]]
 
     def _show_answer(self) -> None:
         question = self.exercise.question
