@@ -18,12 +18,11 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.pretrained.heads import say
 from tui_nlp.lessons.pretrained.heads.facts import HeadFacts
 from tui_nlp.lessons.pretrained.heads.switching import switch
-from tui_nlp.lessons.pretrained.heads.views import MOST_NUMBERED, HeadViews, word_width
+from tui_nlp.lessons.pretrained.heads.views import BESIDE_GLANCE, HeadViews, word_width
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Column, Extra, Row
 
 HABIT = 0.5  # of a head's weight, from which we speak of a habit
-BESIDE_GLANCE = 48  # columns of the smallest screen that the list of heads leaves free
 STAGES = ("dot", "score", "weight")  # of `trace_step`
 
 
@@ -60,10 +59,10 @@ class Heads:
         heat, arcs = views.heat(layer, head, token, key), views.arcs(layer, head, token, key)
         atlas, glance = Extra(views.atlas(token, layer, head)), views.glance(layer, token, head)
         habits = Extra(views.habits(layer, head))
-        if views.length <= MOST_NUMBERED and sum(word_width(str(word.content)) for word in arcs.words) <= BESIDE_GLANCE:
+        if not views.compact and sum(word_width(str(word.content)) for word in arcs.words) <= BESIDE_GLANCE:
             picture = Column(Row(Column(heat, arcs), glance, habits), atlas)
         else:
-            picture = Column(Row(heat, glance, habits), Extra(arcs), atlas)
+            picture = Column(Row(heat, Extra(glance) if views.wide else glance, habits), Extra(arcs), atlas)
         fact, decision = self.facts.weight(layer, head, token, key), switch(index, layer, head, self.off)
         return Step(picture, self._tell(layer, head, token), fact, self._anchor(layer, head, token), decision)
 

@@ -15,7 +15,8 @@ from tui_nlp.lessons.pretrained.heads.facts import HeadFacts
 from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.views import Arc, Arcs, Bar, Bars, Cell, Lazy, Ref, Role, Table
 
-MOST_NUMBERED = 7  # tokens in a heat map that has room for its numbers
+BESIDE_GLANCE = 46  # columns of the smallest screen that the list of heads leaves free
+NARROWEST, WIDEST = 4, 6  # of a heat map's cell that shows its number
 MOST_ROWS = 12  # that a heat map insists on
 ARCS, WORDS_ABOUT = 3, 12  # a long text is cut down to the words that the arcs touch, and their neighbours
 LABEL_ROOM, GLANCE_ROOM = 9, 7
@@ -23,7 +24,15 @@ LABEL_ROOM, GLANCE_ROOM = 9, 7
 
 def figure(value: float, ref: Ref | None, role: Role = Role.PLAIN) -> Cell:
     """A number to three figures, and to no more than two decimals."""
-    return Cell(round(float(f"{value:.3g}"), 2), role, ref)
+    return Cell(round(float(value), 2) if abs(value) < 10 else float(f"{value:.3g}"), role, ref)
+
+
+def _ruled(column: int, key: int | None) -> str:
+    """A column's number, in two cells. From 10 on they would touch, so every other one is left out."""
+    number, by_key = column + 1, key is not None and min(column, key) >= 9 and abs(column - key) == 1
+    if column != key and (by_key or (number > 10 and number % 2)):
+        return ""
+    return f"{number % 100:0{1 + (number >= 100)}}"
 
 
 def word_width(text: str) -> int:
@@ -34,6 +43,10 @@ def word_width(text: str) -> int:
 class HeadViews:
     def __init__(self, facts: HeadFacts, off: Collection[tuple[int, int]] = ()) -> None:
         self.facts, self.off, self.tag, self.length = facts, off, facts.tag, len(facts.labels)
+        longest = min(max(map(cell_len, facts.labels)), LABEL_ROOM)
+        room = (BESIDE_GLANCE - longest - 2) // self.length - 2  # for each cell of the heat map
+        self.compact, self.cell_width = room < NARROWEST, max(min(room, longest, WIDEST), NARROWEST)
+        self.wide = longest + 5 + 2 * self.length > BESIDE_GLANCE  # even as shades alone
 
     def word(self, token: int, role: Role = Role.PLAIN, room: int = LABEL_ROOM) -> Cell:
         return Cell(short(self.facts.labels[token], room), role)
@@ -42,8 +55,11 @@ class HeadViews:
         return say("title.off" if (layer, head) in self.off else "title.head", layer=layer + 1, head=head + 1)
 
     def heat(self, layer: int, head: int, token: int, key: int | None = None) -> Table:
-        """A row for each token that looks, and a column for each that it looks at."""
-        compact = self.length > MOST_NUMBERED
+        """A row for each token that looks, and a column for each that it looks at.
+
+        Where the words would not fit over the columns, rows and columns go by the tokens' numbers.
+        """
+        compact, width, digits = self.compact, self.cell_width, len(str(self.length))
 
         def cell(row: int, column: int) -> Cell:
             if column >= len(weights := self.facts.row(layer, head, row)):
@@ -52,14 +68,19 @@ class HeadViews:
             return figure(weights[column], (self.tag, "weight", layer, head, row, column), role)
 
         def heading(column: int) -> Cell:
-            text = self.facts.labels[column].lstrip("#[␣")[:8] or self.facts.labels[column]
-            return Cell(text[: 4 if text.isascii() else 2], Role.READ if column == key else Role.PLAIN)
+            word = self.facts.labels[column]
+            word = word if cell_len(word) <= width else word.strip("#[]") or word
+            text = _ruled(column, key) if compact else short(word, width)
+            return Cell(text, Role.READ if column == key else Role.PLAIN)
 
-        labels = Lazy(self.length, lambda row: self.word(row, Role.ACTIVE if row == token else Role.PLAIN))
+        def label(row: int) -> Cell:
+            word = self.word(row, Role.ACTIVE if row == token else Role.READ if compact and row == key else Role.PLAIN)
+            return word._replace(content=f"{row + 1:<{digits}} {word.content}") if compact else word
+
         rows = Lazy(self.length, lambda row: Lazy(self.length, partial(cell, row)))
-        table = Table(self.title(layer, head), Lazy(self.length, heading), labels, rows, heat=(0, 1), compact=compact)
+        table = Table(self.title(layer, head), Lazy(self.length, heading), Lazy(self.length, label), rows, heat=(0, 1))
         focus = (token, token if key is None else key)
-        return table._replace(focus=focus, width=4, least_rows=min(self.length, MOST_ROWS))
+        return table._replace(focus=focus, width=width, least_rows=min(self.length, MOST_ROWS), compact=compact)
 
     def arcs(self, layer: int, head: int, token: int, key: int | None = None) -> Arcs:
         """From a token to the few others that it weighs most. What it keeps for itself is written beneath it."""
