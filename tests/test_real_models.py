@@ -8,11 +8,13 @@ from safetensors.numpy import load_file
 from scipy.special import logsumexp
 
 from tests import checkpoints
-from tests.support import data_file
+from tests.support import data_file, finished_run, problem_of
 from tui_nlp.engines.neural import bert, gpt
 from tui_nlp.engines.neural.tensor import constant
 from tui_nlp.formats import pretrained
 from tui_nlp.formats.data import Data
+from tui_nlp.language import render
+from tui_nlp.steps.forks import Fork
 
 pytestmark = pytest.mark.pretrained
 GPTS, BERTS = ["distilgpt2", "gpt2"], ["bert-base-uncased", "bert-base-multilingual-cased"]
@@ -86,6 +88,75 @@ def test_gpt2_gives_the_same_logits_over_its_whole_context_in_64_bits(real_model
     attention, logits = gpt2_pass(model, ids, wanted)
     record_property(f"{len(ids)} tokens", worst := (attention, gap(logits, wanted.logits)))
     assert max(worst) < TOLERANCE
+
+
+def their_gpt2(folder):
+    import transformers
+
+    return transformers.GPT2LMHeadModel.from_pretrained(folder).eval().requires_grad_(False)
+
+
+def their_bits(model, ids):
+    import torch
+
+    log_p = model(torch.tensor([ids])).logits[0].log_softmax(-1).numpy()
+    return -log_p[np.arange(len(ids) - 1), ids[1:]] / np.log(2)
+
+
+@pytest.mark.parametrize("start_token", [False, True])
+@pytest.mark.parametrize("name", GPTS)
+def test_the_lessons_surprisal_equals_transformers(real_model, name, start_token):
+    model = their_gpt2(real_model(name))
+    for text in (*SENTENCES, LONG[:900]):
+        found = finished_run("gpt", model=str(real_model(name)), text=text, start_token=start_token).result()
+        assert (found["ids"][0] == model.config.bos_token_id) == start_token
+        assert found["surprisal"][1:] == pytest.approx(their_bits(model, found["ids"]), abs=TOLERANCE)
+
+
+@pytest.mark.parametrize("width", [1, 3])
+@pytest.mark.parametrize("name", GPTS)
+def test_the_lesson_writes_what_transformers_generates(real_model, name, width):
+    import torch
+
+    options = {"model": str(real_model(name)), "text": "The old ferry left", "beam_width": width, "length": 12}
+    found = finished_run("gpt", **options).result()
+    wanted = their_gpt2(real_model(name)).generate(torch.tensor([found["ids"]]), max_new_tokens=12, num_beams=width)
+    assert found["ids"] + found["generated_ids"] == wanted[0].tolist()
+
+
+@pytest.mark.parametrize("name", GPTS)
+def test_a_head_switched_off_equals_zeroing_its_output_in_transformers(real_model, name):
+    problem = problem_of("gpt", model=str(real_model(name)), text=SENTENCES[0])
+    found, model = problem.with_fork(Fork(0, "head", (4, 5), "off")).run().result(), their_gpt2(real_model(name))
+    whole = their_bits(model, found["ids"])
+    model.transformer.h[3].attn.c_proj.weight[4 * 64 : 5 * 64] = 0
+    assert found["surprisal"][1:] == pytest.approx(their_bits(model, found["ids"]), abs=TOLERANCE)
+    assert found["surprisal"][1:] != pytest.approx(whole, abs=10 * TOLERANCE)
+
+
+@pytest.mark.parametrize("name", GPTS)
+def test_what_the_gpt_lesson_says_of_both_models(real_model, name):
+    def gap_at(example, word):
+        found = finished_run("gpt", example=example, model=str(real_model(name))).result()
+        return found["word_surprisal"][word] - found["control"]["word_surprisal"][word]
+
+    assert gap_at("garden-path", -1) > 5
+    assert gap_at("agreement", 6) > 3
+    assert gap_at("in-context", -1) < -8
+    assert finished_run("gpt", example="every-head", model=str(real_model(name))).result()["next"][0][0] == "by"
+
+
+def test_what_the_gpt_lesson_says_of_distilgpt2(real_model):
+    folder = str(real_model("distilgpt2"))
+    problem = problem_of("gpt", example="one-head", model=folder)
+    run = problem.run()
+    forks = [run.step(index).decision.options[1].fork for index in range(len(run))]
+    chances = [dict(problem.with_fork(fork).run().result()["next"])["Ġare"] for fork in forks]
+    assert np.argmin(chances) == 40
+    assert "still leads, at 17.0% where it had 27.2%" in render(
+        problem.with_fork(forks[40]).run().cost(run, 40).summary
+    )
+    assert finished_run("gpt", example="loop", model=folder).result()["text"].count("the cat sat on the floor") == 2
 
 
 @pytest.mark.parametrize("name", BERTS)

@@ -22,7 +22,8 @@ BATCH = 16  # texts
 
 def learn_tokenizer(texts: Sequence[str], merges: int) -> ByteLevel:
     """Every byte, then each merge, then the end of a text."""
-    learned = bpe.train(Counter(in_bytes(word) for text in texts for word in split(text)), merges, PLAIN).merges
+    words = Counter(in_bytes(word) for text in texts for part in text.split(END_OF_TEXT) for word in split(part))
+    learned = bpe.train(words, merges, PLAIN).merges
     return ByteLevel((*dict.fromkeys([*BYTE_VALUES, *map("".join, learned)]), END_OF_TEXT), learned)
 
 

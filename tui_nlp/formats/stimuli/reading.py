@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -41,13 +42,14 @@ def read_stimuli(data: Data) -> list[Stimulus]:
     text = data.text()
     if len(text) > MOST_CHARACTERS:
         raise InputError(say("too_large", file=data.name, limit=MOST_CHARACTERS))
+    text = unicodedata.normalize("NFC", text)
     if is_conllu(text):
         found = [Stimulus(found.line, _as_written(found)) for found in parse_conllu(text, data.name)]
     else:
         found = _from_table(text.split("\n"), data.name)
     if not found:
         raise InputError(say("empty", file=data.name))
-    return found
+    return [stimulus._replace(text=" ".join(stimulus.text.split())) for stimulus in found]  # odd spaces are tokens
 
 
 def _as_written(sentence: Sentence) -> str:

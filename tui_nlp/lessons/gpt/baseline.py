@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_nlp.engines.words import ngram_model
+from tui_nlp.engines.words.byte_level import END_OF_TEXT
 from tui_nlp.engines.words.ngram import Smoothing
 from tui_nlp.engines.words.ngram_counts import END, START, UNKNOWN, Ints
 from tui_nlp.formats.data import Data
@@ -36,18 +37,21 @@ class Counted(NamedTuple):
 
 
 class Baseline:
-    def __init__(self, data: Data, order: int) -> None:
+    def __init__(self, train: Data | None, chinese: bool, order: int) -> None:
+        data = train or Data.starter("chinese" if chinese else "english")
         self.learned, self.order = learn(Recipe(data, CUT, order, 1, True, True), Smoothing("kneser-ney")), order
         assert self.learned.counted
         self.facts, self.vocabulary = Facts(self.learned), self.learned.model.vocabulary
         self.counts = np.bincount(self.learned.counted.stream, minlength=len(self.vocabulary.words))
         self.name = say("ngram", order=order)
-        size = len(self.learned.counted.sentences.tokens)
-        self.remarks: list[Text] = [say("remark.starter" if data.is_starter else "remark.ngram", words=size)]
+        size, corpus = len(self.learned.counted.sentences.tokens), "gsdsimp-dev" if chinese else "ewt-train"
+        key = "remark.starter" if data.is_starter else "remark.ngram"
+        self.remarks: list[Text] = [say(key, words=size, corpus=corpus)]
 
     def _parts(self, words: Sequence[str]) -> list[Ints]:
         """Each word as the training text would have been cut."""
-        corpus, lines, _ = read_prose(Data.from_lines([" ".join(word.split()) for word in words]), CUT, 1)
+        written = ["" if word == END_OF_TEXT else " ".join(word.split()) for word in words]
+        corpus, lines, _ = read_prose(Data.from_lines(written), CUT, 1)
         edges = lines[corpus.sentences].searchsorted(np.arange(2, len(words) + 1))
         numbers = np.maximum(self.vocabulary.number(corpus.words), UNKNOWN)  # a typed <s> is no marker
         return np.split(numbers[corpus.tokens], edges)
@@ -85,6 +89,4 @@ class Baseline:
         return getattr(self.facts, str(ref[0]))(*ref[1:])._replace(knob=None)
 
 
-@lru_cache(maxsize=2)
-def baseline_of(train: Data | None, chinese: bool, order: int) -> Baseline:
-    return Baseline(train or Data.starter("chinese" if chinese else "english"), order)
+baseline_of = lru_cache(maxsize=2)(Baseline)

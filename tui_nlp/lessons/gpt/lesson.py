@@ -30,6 +30,7 @@ class Input:
         Line(), None, own_input=True, replaces=("token", *FILES, *BY_HAND), retunes=("control", "train"), hotkey="t"
     )
     model: Source | None = setting(Model(), None)
+    start_token: bool = setting(Flag(), False, hotkey="z")
     part: str | None = setting(Choice(*PARTS), None, replaces=("layer", "head"), hotkey="m")
     token: int | None = setting(Integer(1), None, display_only=True, hotkey="a")
     layer: int | None = setting(Integer(1), None, display_only=True)
@@ -37,6 +38,7 @@ class Input:
     method: str | None = setting(Choice("greedy", "beam", "sample"), None, hotkey="v")
     length: int | None = setting(Integer(1, 100), None)
     beam_width: int | None = setting(Integer(1, 8), None, replaces=("method", *SAMPLING), hotkey="k")
+    normalise: bool = setting(Flag(), False)
     temperature: float = setting(Number(0, 100), 1.0, replaces=("method",), hotkey="d")
     top_k: int = setting(Integer(0, 10**6), 0, replaces=("method",))
     top_p: float = setting(Number(0, 1), 1.0, replaces=("method",))

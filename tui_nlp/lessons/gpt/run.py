@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tui_nlp.engines.neural.gpt import Gpt
+from tui_nlp.engines.words.byte_level import END_OF_TEXT
 from tui_nlp.engines.words.token_words import HAN
 from tui_nlp.errors import InputError
 from tui_nlp.lessons.gpt import say, swapping
@@ -21,11 +22,12 @@ from tui_nlp.steps.run import Cost, Run
 from tui_nlp.steps.views import Bar, Bars, Cell, Ref, Role, Row
 
 if TYPE_CHECKING:
+    from tui_nlp.formats.data import Data
     from tui_nlp.lessons.gpt.baseline import Baseline
     from tui_nlp.lessons.gpt.lesson import Input
     from tui_nlp.lessons.gpt.study import Study
 
-HOTKEYED = {"part", "token", "method", "beam_width", "temperature", "seed", "control"}
+HOTKEYED = {"part", "start_token", "token", "method", "beam_width", "temperature", "seed", "control"}
 
 
 class GptRun(Run):
@@ -41,7 +43,10 @@ class GptRun(Run):
         self.given, self.forks, self.chosen = given, forks, choose(given.model, "gpt2")
         self.model = self.chosen.model if isinstance(self.chosen.model, Gpt) else _tiny()
         self.off = switching.heads_off(forks, self.model.config)
-        text = swapping.swapped(self._text(), forks, self.model.tokenizer)
+        if given.start_token and END_OF_TEXT not in self.model.tokenizer.ids:
+            raise InputError(say("error.no_start", model=self.chosen.name, token=END_OF_TEXT))
+        self.opening = END_OF_TEXT * given.start_token  # what GPT-2 saw before each text in training
+        text = swapping.swapped(self.opening + self._text(), forks, self.model.tokenizer)
         self.passage = Reading(self.chosen, self.model, text, self.off, deep=self.deep)
         self.heading = say("heading", part=say(f"part.{self.part}"), model=self.chosen.name)
         self.remarks, self.wanted_model = [*self.chosen.remarks], self.chosen.wanted_model
@@ -61,7 +66,7 @@ class GptRun(Run):
         return given.text or ""
 
     @property
-    def file(self) -> Any:
+    def file(self) -> Data | None:
         return self.given.times or self.given.test
 
     @cached_property
@@ -69,8 +74,12 @@ class GptRun(Run):
         """The sentences of the file or, without one, the text and its control."""
         from tui_nlp.lessons.gpt.study import study_of
 
-        typed = () if self.file else tuple(text for text in (self.passage.text, self.given.control) if text.strip())
-        return study_of(self.chosen._replace(remarks=()), self.model, self.file or typed, self.off)
+        source = self.file or tuple(text for text in (self.own_text, self.given.control) if text.strip())
+        return study_of(self.chosen._replace(remarks=()), self.model, source, self.off, self.opening)
+
+    @property
+    def own_text(self) -> str:
+        return self.passage.text.removeprefix(self.opening)
 
     @cached_property
     def baseline(self) -> Baseline:

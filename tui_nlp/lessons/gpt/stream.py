@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import lru_cache
 from typing import Any
 
@@ -12,6 +13,7 @@ from tui_nlp.engines.neural.gpt_reading import Prediction
 from tui_nlp.engines.neural.tensor import Array
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.gpt import say
+from tui_nlp.lessons.gpt.odds import value_of
 from tui_nlp.lessons.gpt.reading import ModelOdds, Reading
 from tui_nlp.lessons.pretrained.heads.views import figure
 from tui_nlp.lessons.text.width import short
@@ -64,7 +66,8 @@ class Stream:
 
     def liveliest(self, layer: int, at: int) -> int:
         """Of the first few columns, the one to which this layer adds most."""
-        return int(sum(abs(self.vector(*part, at)[:SHOWN_COLUMNS]) for part in self.summands(layer)[1:]).argmax())  # type: ignore[union-attr]
+        added = np.array([self.vector(*part, at)[:SHOWN_COLUMNS] for part in self.summands(layer)[1:]])
+        return int(abs(added).sum(axis=0).argmax())
 
     def _table(self, title: Text, rows: list[tuple[Cell, str, int, int]] | Lazy[Any], near: int, roles: Any) -> Table:
         def row(place: int) -> Lazy[Cell]:
@@ -102,7 +105,7 @@ class Stream:
     def lengths(self, layer: int, at: int) -> Bars:
         facts = [(kind, self.length(*kind, at)) for kind in [*self.summands(layer), ("stream", layer)]]
         bars = [
-            Bar([Cell(_row_name(*kind, layer)), figure(fact.value, fact.ref)], fact.value, role)  # type: ignore[arg-type]
+            Bar([Cell(_row_name(*kind, layer)), figure(value_of(fact), fact.ref)], value_of(fact), role)
             for (kind, fact), role in zip(facts, (Role.PLAIN, Role.READ, Role.READ, Role.ACTIVE), strict=True)
         ]
         return Bars(say("title.lengths"), bars, widths=(18, 5), note_width=0)
@@ -166,4 +169,6 @@ class Lens(ModelOdds):
         p = [self.prediction(layer, self.focus).probability(self.answer) for layer in range(self.layers + 1)]
         ref = (self.tag, "probability", self.answer, now, self.focus)
         series = Series(f"P({self.brief(self.answer)})", range(now + 1), p[: now + 1], Role.ACTIVE, ref)
-        return Curve("", [series], (0, self.layers), (0, max(max(p), 0.01)), say("axis.layer"), height=8)
+        return Curve(
+            "", [series], (0, self.layers), (0, math.ceil(max(*p, 0.01) * 10) / 10), say("axis.layer"), height=8
+        )

@@ -40,7 +40,7 @@ class Measured(NamedTuple):
     sentence: int
     position: int
     word: Word
-    bits: float  # NaN for the first
+    bits: float  # NaN for the first, unless a start token comes before it
     counted: Counted
     time: float  # NaN where there is none
 
@@ -50,21 +50,22 @@ class Measured(NamedTuple):
 
 
 class Study:
-    def __init__(self, chosen: Chosen, model: Gpt, source: Data | tuple[str, ...], off: Places) -> None:
+    """`opening` is the start token that is read before each sentence, or nothing."""
+
+    def __init__(self, chosen: Chosen, model: Gpt, source: Data | tuple[str, ...], off: Places, opening: str) -> None:
         self.chosen, self.model, self.off = chosen, model, off
+        self.unpredicted = int(not opening)  # words at the start of each sentence
         self.stimuli = read_stimuli(source) if isinstance(source, Data) else [Stimulus(1, text) for text in source]
         name, most = source.name if isinstance(source, Data) else "text", model.config.positions
         if sum(len(stimulus.text) for stimulus in self.stimuli) > MOST_CHARACTERS:
             raise InputError(say("error.large", file=name, limit=MOST_CHARACTERS))
-        self.ids = model.tokenizer.encode_each([stimulus.text for stimulus in self.stimuli])
+        self.ids = model.tokenizer.encode_each([opening + stimulus.text for stimulus in self.stimuli])
         for stimulus, ids in zip(self.stimuli, self.ids, strict=True):
             if len(ids) > most:
                 raise InputError(say("error.long_line", file=name, line=stimulus.line, tokens=len(ids), most=most))
         self.bits: dict[int, np.ndarray] = {}
-        self._job, self._tokens = (
-            score_texts(model, self.ids, self.bits, switches(off, model.config)),
-            sum(map(len, self.ids)),
-        )
+        self._job = score_texts(model, self.ids, self.bits, switches(off, model.config))
+        self._tokens = sum(map(len, self.ids))
 
     @property
     def finished(self) -> bool:
@@ -79,14 +80,14 @@ class Study:
     @cached_property
     def words(self) -> list[list[Word]]:
         tokens = self.model.tokenizer.tokens
-        pairs = zip(self.stimuli, self.ids, strict=True)
-        return [words_of(found.text, [tokens[at] for at in ids.tolist()], bool(found.times)) for found, ids in pairs]
+        spelled = ([tokens[at] for at in ids[1 - self.unpredicted :].tolist()] for ids in self.ids)
+        return [words_of(found.text, own, bool(found.times)) for found, own in zip(self.stimuli, spelled, strict=True)]
 
     @cached_property
     def word_bits(self) -> list[list[float]]:
         while not self.finished:
             self.work()
-        rows = ([math.nan, *self.bits[place].tolist()] for place in range(len(self.ids)))
+        rows = ([math.nan] * self.unpredicted + self.bits[place].tolist() for place in range(len(self.ids)))
         pairs = zip(self.words, rows, strict=True)
         return [[math.fsum(bits[word.tokens.start : word.tokens.stop]) for word in words] for words, bits in pairs]
 
@@ -113,7 +114,7 @@ class Study:
 
     @cached_property
     def totals(self) -> dict[str, float | None]:
-        by_word = np.array([bits for row in self.word_bits for bits in row[1:]])
+        by_word = np.array([bits for row in self.word_bits for bits in row[self.unpredicted :]])
         by_token = np.concatenate([self.bits[place] for place in range(len(self.ids))])
         return {
             "sentences": len(self.ids),
@@ -126,7 +127,7 @@ class Study:
         """The sentences, by their most surprising word."""
 
         def item(number: int) -> Item:
-            later = self.word_bits[number][1:] or [0.0]
+            later = self.word_bits[number][self.unpredicted :] or [0.0]
             worst = later.index(max(later)) + 1
             link = partial(Link, say("report.open"), {"sentence": number + 1}, worst)
             return Item(number + 1, self.stimuli[number].text, max(later), say("report.item", bits=max(later)), link)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from tui_nlp.engines.words.byte_level import ByteLevel
+from tui_nlp.engines.words.byte_level import END_OF_TEXT, ByteLevel
 from tui_nlp.engines.words.token_words import Word, words_of
 from tui_nlp.errors import InputError
 from tui_nlp.lessons.gpt import say
@@ -32,12 +32,19 @@ def swapped(text: str, forks: Iterable[Fork], tokenizer: ByteLevel) -> str:
     return text
 
 
+def _swappable(words: Sequence[Word], number: int) -> int:
+    """For the start token, the word after it is offered."""
+    return min(number + (words[number].text == END_OF_TEXT), len(words) - 1)
+
+
 def swap_knob(step: int, words: Sequence[Word], number: int) -> Knob:
+    number = _swappable(words, number)
     return Knob(say("swap.knob", word=short(words[number].text)), Fork(step, CHANGE, (number + 1,), words[number].text))
 
 
 def swap_decision(step: int, reading: Reading, number: int, expected: bool = True) -> Decision:
     """The word itself, those that the model `expected` in its place, and the word in other letter cases."""
+    number = _swappable(reading.words, number)
     word, notes = reading.words[number], {}
     if expected and number:
         punctuation = re.sub(r"^.*\w", "", word.text[-20:])

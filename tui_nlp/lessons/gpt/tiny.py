@@ -11,12 +11,12 @@ from tui_nlp.engines.neural.gpt import Gpt
 from tui_nlp.engines.neural.tensor import constant
 from tui_nlp.engines.neural.training import Schedule
 from tui_nlp.engines.neural.transformer import Config
-from tui_nlp.engines.words.byte_level import ByteLevel
+from tui_nlp.engines.words.byte_level import END_OF_TEXT, ByteLevel
 from tui_nlp.formats.data import Data
 from tui_nlp.formats.model_cache import CacheEntry
 from tui_nlp.formats.model_file import Stored
 
-KIND, VERSION = "tiny-gpt", 1
+KIND, VERSION = "tiny-gpt", 2
 TEMPLATES = (  # a slash divides the slots, and a bar the choices of one
     "She|He|The cook/ poured a /cup|pot/ of /tea|tea|coffee|milk/ and /sat down.|drank it.",
     "She|He|The cook/ cut a slice of /bread|bread|cake|cheese/ and /sat down.|ate it.",
@@ -31,13 +31,14 @@ TEMPLATES = (  # a slash divides the slots, and a bar the choices of one
 )
 EACH, MERGES, LONGEST_LEARNED = 48, 175, 40
 SHAPE = Config(layers=2, width=32, heads=4, feed_forward=64, positions=LONGEST_LEARNED, activation="gelu")
-SCHEDULE = Schedule(updates=160, learning_rate=0.015, clip=1.0, decay=True, warm_up=10)
+SCHEDULE = Schedule(updates=220, learning_rate=0.01, clip=1.0, decay=True, warm_up=10)
 CONTEXT = 1024  # as the real ones; the positions that training never reached are zeros
 
 
 def texts() -> list[str]:
     choices = ([slot.split("|") for slot in template.split("/")] for template in TEMPLATES)
-    return ["".join(parts) for slots in choices for parts in islice(cycle(product(*slots)), EACH)]
+    plain = ["".join(parts) for slots in choices for parts in islice(cycle(product(*slots)), EACH)]
+    return plain + [END_OF_TEXT + text for text in plain]  # so that it can read with a start token or without
 
 
 @cache

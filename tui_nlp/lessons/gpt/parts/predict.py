@@ -59,8 +59,9 @@ class PredictRun(GptRun):
         if ref[0] == "parameters":
             name, note = say(f"size.{ref[1]}", **self.config._asdict()), say("why.parameters")
             return Fact(ref, name, self.sizes.get(str(ref[1]), 0), note=note)
-        owners = {"heads": self.heads, "stream": self.stream, "lens": self.lens, "text": self.passage}
-        return owners[str(ref[0])].explain(ref)  # type: ignore[attr-defined]
+        if ref[0] == "heads":
+            return self.heads.explain(ref)
+        return (self.stream if ref[0] == "stream" else self.lens if ref[0] == "lens" else self.passage).explain(ref)
 
     def step(self, index: int) -> Step:
         scene, layer = self.scenes[index]
@@ -77,7 +78,7 @@ class PredictRun(GptRun):
 
     def _with_swaps(self, index: int, step: Step) -> Step:
         words, last = self.passage.words, self.passage.word_at(self.at)
-        near = range(max(last + 1 - MOST_KNOBS, 0), last + 1)
+        near = range(max(last + 1 - MOST_KNOBS, min(bool(self.opening), last)), last + 1)
         longest = max(near, key=lambda number: (len(words[number].text), number))
         knobs = [swap_knob(index, words, number) for number in near]
         return step._replace(decision=swap_decision(index, self.passage, longest), knobs=knobs)

@@ -13,6 +13,7 @@ import numpy as np
 
 from tui_nlp.engines.neural.gpt_reading import Prediction
 from tui_nlp.engines.words import ngram_model, token_words
+from tui_nlp.engines.words.byte_level import END_OF_TEXT
 from tui_nlp.language import Text
 from tui_nlp.lessons.gpt import say
 from tui_nlp.lessons.gpt.lesson import Input
@@ -39,13 +40,13 @@ def aligned(ours: Sequence[str], theirs: Sequence[str]) -> list[Pair]:
 
 
 class SurprisalRun(GptRun):
-    part, uses = "surprisal", ("control",)
+    part, uses = "surprisal", ("control", "start_token")
 
     def __init__(self, given: Input, forks: Sequence[Fork]) -> None:
         super().__init__(given, forks)
         self.texts = [self.passage]
         if given.control.strip():
-            self.texts.append(Reading(self.chosen, self.model, given.control, self.off, "control"))
+            self.texts.append(Reading(self.chosen, self.model, self.opening + given.control, self.off, "control"))
         spellings = [[word.text for word in text.words] for text in self.texts]
         self.counted, self.words = self.baseline.score(spellings), self.passage.words
         self.rows = aligned(*spellings) if self.texts[1:] else [(number, None) for number in range(len(self.words))]
@@ -106,7 +107,8 @@ class SurprisalRun(GptRun):
             if (number := self.rows[row][side]) is None:
                 return Bar([Cell(), Cell(), Cell()], 0)
             role = Role.ACTIVE if row == now else Role.PLAIN if whole or row < now else Role.MUTED
-            word, counted = Cell(short(text.words[number].text, WORD_ROOM), role), self.counted[side][number]
+            written, counted = text.words[number].text, self.counted[side][number]
+            word = Cell(say("row.start") if written == END_OF_TEXT else short(written, WORD_ROOM), role)
             if row > now and not whole:
                 return Bar([word, Cell(), Cell()], 0)
             doubt = Role.AT_RISK if counted.unknown else Role.MUTED
@@ -158,8 +160,7 @@ class SurprisalRun(GptRun):
                 Anchor(Prediction.surprisal, "bits", again),
             )
         else:
-            narration = say("tell.first", word=short(self.words[0].text), model=self.baseline.name)
-            step = Step(self._picture(index, self._pieces(index)), narration, None, self._cutting())
+            step = Step(self._picture(index, self._pieces(index)), self._tell_first(), None, self._cutting())
         knobs = [swap_knob(index, self.words, index)]
         return step._replace(decision=swap_decision(index, text, index), knobs=knobs)
 
@@ -173,6 +174,12 @@ class SurprisalRun(GptRun):
     def _cutting(self) -> Anchor:
         again = partial(token_words.words_of, self.passage.text, self.passage.tokens)
         return Anchor(token_words.words_of, "edges", again)
+
+    def _tell_first(self) -> Text:
+        word = self.words[0].text
+        first = say("tell.start") if word == END_OF_TEXT else say("tell.first", word=short(word))
+        key = "tell.pair" if self.texts[1:] else "tell.reading" if word == END_OF_TEXT else "tell.counts_starts"
+        return say("tell.both", first=first, second=say(key, model=self.baseline.name))
 
     def _tell(self, number: int) -> Text:
         text, word = self.passage, self.words[number]
@@ -206,10 +213,17 @@ class SurprisalRun(GptRun):
             top = short(self.words[bits.index(max(bits)) + 1].text)
             return Step(picture, say("tell.summary", top=top, **values), self.passage.perplexity("word"), anchor)
         widest = max(shared, key=lambda word: abs(value_of(self._gap(word))))
-        gap, totals = self._gap(widest), {text.tag: text.total().value for text in self.texts}
-        key = "tell.harder" if value_of(gap) > 0 else "tell.easier"
-        narration = say(key, word=short(self.words[widest].text), gap=abs(value_of(gap)), **totals)
-        return Step(self._picture(widest, table, True), narration, gap, anchor)
+        return Step(self._picture(widest, table, True), self._tell_gap(widest), self._gap(widest), anchor)
+
+    def _tell_gap(self, number: int) -> Text:
+        gap, word = value_of(self._gap(number)), short(self.words[number].text)
+        first = say("tell.harder" if gap > 0 else "tell.easier", word=word, gap=abs(gap))
+        ours, theirs = self.counted[0][number], self.counted[1][self._partner(number)]
+        if ours.grams and ours.grams == theirs.grams:
+            second = say("tell.blind", model=self.baseline.name, reach=self.baseline.order - 1)
+        else:
+            second = say("tell.totals", **{text.tag: text.total().value for text in self.texts})
+        return say("tell.both", first=first, second=second)
 
     def result(self) -> dict[str, Any]:
         found = super().result() | {"ngram_surprisal": [c.bits if c.grams else None for c in self.counted[0]]}

@@ -16,7 +16,7 @@ from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.lessons.gpt import say
 from tui_nlp.lessons.gpt.lesson import Input
-from tui_nlp.lessons.gpt.run import GptRun
+from tui_nlp.lessons.gpt.run import HOTKEYED, GptRun
 from tui_nlp.lessons.gpt.study import Measured
 from tui_nlp.lessons.pretrained.heads.views import figure
 from tui_nlp.lessons.text.width import short
@@ -77,7 +77,7 @@ class TimesRun(GptRun):
         if usable < FEWEST_WORDS:
             raise InputError(say("error.few_times", file=sentences.name, count=usable, least=FEWEST_WORDS))
         self.remarks = [*[say("remark.simulated")] * self.simulated, *self.remarks, *baseline.remarks]
-        self.idle_settings = {*self.idle_settings, "part"} - {"seed" * self.simulated}
+        self.idle_settings = HOTKEYED - ({"start_token", "seed"} if self.simulated else {"start_token"})
 
     @property
     def ready(self) -> int:

@@ -30,7 +30,7 @@ from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Bar, Bars, Cell, Column, Extra, Lazy, Note, Ref, Role, Row, Table, TokenLine, Tokens
 
 USUAL_LENGTH, USUAL_WIDTH, MOST_OPTIONS, MOST_SHOWN = 8, 3, 8, 300
-ONE_LINE = 76  # columns
+ONE_LINE, CACHE_ROOM = 76, 6  # columns
 CACHE = -1  # in place of a step of the search
 
 
@@ -48,14 +48,14 @@ class WriteRun(GptRun):
         with np.errstate(all="ignore"):
             self.chosen.check_finite(self.writer.scores(()))
         sampler, self.forced = Sampler(given.temperature, given.top_k, given.top_p), dict[Words, Fork]()
-        self.plan = Plan(method, width, length, tuple(self.passage.labels), sampler, given.seed, False)
+        self.plan = Plan(method, width, length, tuple(self.passage.labels), sampler, given.seed, given.normalise)
         self.trace = Trace(self.source, self.plan, self.forced)
         self.search, self.scenes = DecodeRun(self.trace), [(1, CACHE)]
         self.heading = say("heading", part=say(f"method.{method}", width=width), model=self.chosen.name)
         self.remarks = [*[say("remark.room", length=length)] * (length < (given.length or USUAL_LENGTH)), *self.remarks]
         self.short = sum(map(len, self.passage.labels)) + self.count + 7 * length < ONE_LINE
         idle = {"beam": {"seed"}, "greedy": {"seed", "beam_width"}}.get(method, {"beam_width"})
-        self.idle_settings = {"token", "control", *idle}
+        self.idle_settings = {"token", "control", "start_token", *idle}
 
     @property
     def finished(self) -> bool:
@@ -79,8 +79,12 @@ class WriteRun(GptRun):
         return Progress((len(self.trace.beams) - 1) / self.plan.length, say("writing"))
 
     def work(self) -> None:
-        """One more token. A forced one extends whatever has been written by then."""
+        """One more token, a hypothesis at a time. A forced one extends whatever has been written by then."""
         depth = len(self.trace.beams)
+        unread = [parent.words for parent in self.trace.growing(depth) if parent.words not in self.writer.entries]
+        if unread and depth <= self.plan.length:
+            self.writer.scores(unread[0])
+            return
         for place, parent in enumerate(self.trace.growing(depth), 1):
             if (depth, place) in self.wanted:
                 name, fork = self.wanted[depth, place]
@@ -157,24 +161,22 @@ class WriteRun(GptRun):
     def _work_done(self, predictions: int) -> Bars:
         facts = {Role.CHOSEN: self._read(predictions, True), Role.WRONG: self._read(predictions, False)}
         bars = [Bar([Cell(f.name), Cell(value_of(f), ref=f.ref)], value_of(f), role) for role, f in facts.items()]
-        return Bars(say("title.read"), bars, maximum=tokens_read(self.count, self.plan.length, False), note_width=0)
+        return Bars("", bars, maximum=tokens_read(self.count, self.plan.length, False), note_width=0)
 
     def _cache(self, depth: int) -> Step:
         words = self.trace.growing(depth)[0].words
         labels, weights = self._labels(words), self.writer.entry(words).attention
-        first_new = len(labels) - 1 if words else 0
 
         def heading(at: int) -> Cell:
-            return Cell(
-                short(labels[at].removeprefix(SPACE) or SPACE, 6), Role.ACTIVE if at >= first_new else Role.READ
-            )
+            role = Role.ACTIVE if at == len(labels) - 1 else Role.READ if words else Role.PLAIN
+            return Cell(short(labels[at].removeprefix(SPACE) or SPACE, CACHE_ROOM), role)
 
         def row(layer: int) -> Lazy[Cell]:
             return Lazy(len(labels), lambda at: figure(weights[layer, at], ("looks", layer, at, *words)))
 
         layers = [Cell(say("row.layer", layer=layer + 1)) for layer in range(len(weights))]
         table = Table(say("title.cache"), Lazy(len(labels), heading), layers, Lazy(len(weights), row), heat=(0, 0.5))
-        table = table._replace(focus=(0, len(labels) - 1), width=4, least_rows=6)
+        table = table._replace(focus=(0, len(labels) - 1), width=CACHE_ROOM, least_rows=5)
         expected = Extra(self.source.odds.bars(say("title.then"), *words, most=6))
         picture = Column(self._so_far(words, Role.ACTIVE), Row(table, expected), self._work_done(depth))
         values = {"token": short(labels[-1]), "count": len(labels) - bool(words), "layers": len(weights)}
@@ -187,7 +189,7 @@ class WriteRun(GptRun):
 
     def _end(self, step: Step) -> Step:
         winner = self.trace.ranked()[0]
-        words, whole = winner.words, self.passage.text[-MOST_SHOWN:] + self.written()
+        words, whole = winner.words, self.own_text[-MOST_SHOWN:] + self.written()
         chances = [
             Cell(round(self.trace.probability(words[: at + 1]), 2), ref=("next", *words[: at + 1]))
             for at in range(len(words))

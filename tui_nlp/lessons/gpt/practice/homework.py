@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from tui_nlp.errors import InputError
-from tui_nlp.lessons.gpt.parts.by_hand import ByHandRun, written
+from tui_nlp.lessons.gpt.odds import value_of
+from tui_nlp.lessons.gpt.parts.by_hand import UNKNOWN, ByHandRun, written
 from tui_nlp.lessons.gpt.passage import Passage
 from tui_nlp.lessons.gpt.practice import say
 from tui_nlp.lessons.gpt.practice.generate import generate
@@ -16,7 +17,7 @@ from tui_nlp.steps.formula import Expression, Term, apply
 from tui_nlp.steps.homework import Homework, Pick, Question, Sum, Task, Work
 from tui_nlp.steps.problem import Problem
 from tui_nlp.steps.run import Run
-from tui_nlp.steps.views import Cell, Picture, Role, Row, Table
+from tui_nlp.steps.views import Cell, Picture, Row, Table
 
 MOST_TOKENS = 40
 
@@ -59,7 +60,7 @@ def _probabilities(text: Passage, known: int, focus: int) -> Table:
     places, columns = range(1, len(text.ids)), [Cell(say("word")), Cell("P"), Cell(say("bits"))]
     words = [word.text if at == word.tokens.start else "" for word in text.words for at in word.tokens]
     rows = [
-        [Cell(words[at]), Cell(text.actual(at).value), Cell(text.bits[at]) if at < known else Cell(role=Role.PENDING)]  # type: ignore[arg-type]
+        [Cell(words[at]), Cell(value_of(text.actual(at))), Cell(text.bits[at]) if at < known else UNKNOWN]
         for at in places
     ]
     return Table(
