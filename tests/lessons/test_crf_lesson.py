@@ -34,6 +34,43 @@ def test_a_typed_model_by_enumeration():
     assert found["gradient"]["word=b"][1] == pytest.approx(1 - share["NV"] - share["VV"])
 
 
+PAIRED = ["tag-1=N&word=b V 2", "tag-1=V & word-1=b N -1", "tag-1=<s>&word=a V 1.5", "tag-1=N&word=a N 0.7"]
+
+
+def test_features_of_both_tags_and_the_words_by_enumeration():
+    words, gold, weights = "a b a b", "NVNN", [*SMALL["weights"], *PAIRED]
+
+    def counts(path):
+        """How often each line of weights fires along a path."""
+        places = zip(("<s>", *path), path, ("<s>", *words.split()), words.split(), strict=False)
+        seen = [({f"tag-1={before}", f"word-1={last}", f"word={word}"}, tag) for before, tag, last, word in places]
+        return np.array(
+            [sum(set(name.split("&")) <= has and tag == own for has, tag in seen) for name, own, _ in lines]
+        )
+
+    lines = [line.replace(" & ", "&").split() for line in weights]
+    paths = {"".join(path): counts(path) for path in product("NV", repeat=4)}
+    sizes = {path: math.exp(fired @ [float(line[2]) for line in lines]) for path, fired in paths.items()}
+    z, options = sum(sizes.values()), {"text": words, "tags": list(gold), "weights": weights}
+    found = result(**options)
+    assert (found["log_z"], found["gold_probability"]) == pytest.approx((math.log(z), sizes[gold] / z))
+    assert found["path"] == list(max(sizes, key=sizes.get))
+    slopes = paths[gold] - sum(paths[path] * size / z for path, size in sizes.items())
+    assert [found["gradient"][name]["NV".index(tag)] for name, tag, _ in lines] == pytest.approx(slopes)
+    facts = finished_run("crf", **options).walk.facts
+    for place in product(facts.chain.firing.paired, range(2)):
+        assert evaluate(facts.expected(*place).expression) == pytest.approx(facts.expected(*place).value)
+    assert facts.chain.rivals[0][2] == pytest.approx(math.log(sorted(sizes.values())[-2]))
+
+
+def test_a_transition_that_sees_the_words_decides_the_language(tmp_path):
+    assert result(example="paired")["path"] == ["DE", "DE", "EN", "EN"]
+    assert result(example="paired", features="spelling")["path"] == ["DE"] * 4
+    (test := tmp_path / "test.txt").write_text("Danke/DE ./DE Die/EN hard/EN\nhard/EN Die/EN\n")
+    command("crf", "--example", "paired", "--save", tmp_path / "model.npz", "--result")
+    assert result_of("crf", "--load", tmp_path / "model.npz", "--test", test)["accuracy"] == 1
+
+
 def test_peking_university_is_one_organisation():
     found = result(example="chinese")
     assert (found["path"][2:], found["entities"]) == (["B-ORG", "I-ORG"], [["ORG", 2, 3]])

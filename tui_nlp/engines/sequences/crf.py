@@ -2,7 +2,7 @@
 
 A path's score adds up the weights of the features that fire along it, and Z sums exp(score) over every path. The sums
 are those of `forward`, for many sentences at once and rescaled at each column, so that a column is one matrix product.
-Left out: features that see both a pair of tags and the words, and a weight for ending a sentence.
+Features that see both a pair of tags and the words can be given but are not learned. No weight ends a sentence.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tui_nlp.engines.sequences.crf_features import feature_rows
+from tui_nlp.engines.sequences.crf_features import feature_rows, paired_features, paired_rows
 from tui_nlp.engines.sequences.tagger import Numbered, number
-from tui_nlp.engines.sequences.viterbi import Indices, Scores, batches, best_paths, checked
+from tui_nlp.engines.sequences.viterbi import Indices, Scores, batches, best_paths, by_column, checked, viterbi
 
 FLOOR = -200.0  # a score further than this below the best of its table counts as this, so that no column sums to 0
 
@@ -39,8 +39,15 @@ def emission_scores(weights: Scores, rows: Indices) -> Scores:
     return scores
 
 
+def move_scores(weights: Scores, moves: Scores, rows: Indices) -> tuple[Scores, Scores]:
+    """One sentence's start (tags,) and transitions (words, from, to), with the features of `paired_rows` added."""
+    into = moves + sum(weights[template] for template in rows)  # (words, tags + 1, tags)
+    return into[0, -1], np.roll(into[:, :-1], -1, axis=0)  # the moves into a word are those out of the one before
+
+
 def path_score(start: Scores, transition: Scores, emission: Scores, path: Indices) -> float:
-    score = start[path[0]] + transition[path[:-1], path[1:]].sum() + emission[np.arange(len(path)), path].sum()
+    at, moves = np.arange(len(path)), by_column(transition, len(path))
+    score = start[path[0]] + moves[at[:-1], path[:-1], path[1:]].sum() + emission[at, path].sum()
     return float(score)
 
 
@@ -110,7 +117,13 @@ def decode(model: Crf, words: Numbered, lengths: Sequence[int]) -> Indices:
     emission = np.zeros((len(words.numbers), len(model.tags)))
     for rows in feature_rows(words, lengths, model.features):  # a template at a time, to spare memory
         emission += model.weights.take(rows, axis=0)
-    return best_paths(model.moves[-1], model.moves[:-1], emission, lengths).states
+    if not (paired := paired_features(model.features)):
+        return best_paths(model.moves[-1], model.moves[:-1], emission, lengths).states
+    states = np.empty(len(emission), np.intp)
+    for first, stop in pairwise(np.unique(np.cumsum([0, *lengths])).tolist()):  # each has transitions of its own
+        rows = paired_rows([words.names[word] for word in words.numbers[first:stop]], model.tags, paired)
+        states[first:stop] = viterbi(*move_scores(model.weights, model.moves, rows), emission[first:stop]).path
+    return states
 
 
 def tag(model: Crf, sentences: Sequence[Sequence[str]]) -> list[list[str]]:

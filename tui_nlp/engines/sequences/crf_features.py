@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_nlp.engines.sequences.tagger import Numbered, shape
+from tui_nlp.engines.sequences.tagger import Numbered, number, shape
 from tui_nlp.engines.sequences.viterbi import Indices
 
 BEFORE, AFTER = "<s>", "</s>"  # what lies past the ends of a sentence
+PREVIOUS = "tag-1="  # a transition is a feature like any other: "tag-1=B-LOC" with the tag I-LOC
+AND = "&"  # joins that to a feature of the words, as in "tag-1=B-LOC&word=of": f(yₜ₋₁, yₜ, x, t)
 
 
 class Template(NamedTuple):
@@ -69,3 +71,17 @@ def extract(
     rows = feature_rows(words, lengths, index, templates)
     del index[""]
     return dict(index), rows
+
+
+def paired_features(index: Mapping[str, int]) -> dict[str, int]:
+    """Those of a model's features that see the tag before as well as the words."""
+    return {name: row for name, row in index.items() if name.startswith(PREVIOUS)}
+
+
+def paired_rows(words: Sequence[str], tags: Sequence[str], index: Mapping[str, int]) -> Indices:
+    """(templates, words, tags + 1): the row of each such feature that fires after each tag, and last at the start."""
+    names, rows = extract(number([words]), [len(words)])
+    table = [[index.get(f"{PREVIOUS}{tag}{AND}{name}", 0) for tag in (*tags, BEFORE)] for name in ("", *names)]
+    found: Indices = np.array(table, np.intp)[rows]
+    found[:, 0, :-1] = found[:, 1:, -1] = 0  # only the first word follows the start, and it follows no tag
+    return found

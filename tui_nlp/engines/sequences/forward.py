@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tui_nlp.engines.sequences.viterbi import Scores, checked
+from tui_nlp.engines.sequences.viterbi import Scores, by_column, checked
 
 log_sum = np.logaddexp.reduce
 
@@ -21,18 +21,20 @@ class Sums(NamedTuple):
 
 def forward(start: Scores, transition: Scores, emission: Scores) -> Scores:
     alpha = np.empty(emission.shape)  # (time, states)
+    moves = by_column(transition, len(emission))
     alpha[0] = start + emission[0]
     for t in range(1, len(emission)):
-        candidates = alpha[t - 1][:, None] + transition  # (from, to)
+        candidates = alpha[t - 1][:, None] + moves[t - 1]  # (from, to)
         alpha[t] = log_sum(candidates, axis=0) + emission[t]
     return alpha
 
 
 def backward(transition: Scores, emission: Scores, end: Scores) -> Scores:
     beta = np.empty(emission.shape)  # (time, states)
+    moves = by_column(transition, len(emission))
     beta[-1] = end
     for t in range(len(emission) - 2, -1, -1):
-        candidates = transition + (emission[t + 1] + beta[t + 1])  # (from, to)
+        candidates = moves[t] + (emission[t + 1] + beta[t + 1])  # (from, to)
         beta[t] = log_sum(candidates, axis=1)
     return beta
 
@@ -59,6 +61,6 @@ def posteriors(sums: Sums) -> Scores:
 
 def move_posteriors(sums: Sums, transition: Scores, emission: Scores, source: int) -> Scores:
     """(time - 1, to): the probability of moving from `source` into each state, given all the observations."""
-    onward = transition[source] + emission[1:] + sums.beta[1:]
+    onward = by_column(transition, len(emission))[:-1, source] + emission[1:] + sums.beta[1:]
     xi = np.exp(sums.alpha[:-1, source, None] + onward - sums.total)
     return xi

@@ -29,14 +29,19 @@ class Paths(NamedTuple):
     scores: Scores  # (sentences,)
 
 
+def by_column(transition: Scores, columns: int) -> Scores:
+    """(time, from, to): the moves out of each column. An HMM has one table for all; a CRF may give each its own."""
+    return np.broadcast_to(transition, (columns, *transition.shape[-2:]))
+
+
 def fill(start: Scores, transition: Scores, emission: Sequence[Scores]) -> list[Scores]:
     """δ, a column at a time. Column t is (states, sentences that reach t), with the longest sentence first."""
     delta = list(emission)
     delta[0] = start[:, None] + emission[0]
-    moves = transition[:, :, None]  # (from, to, 1)
+    moves = by_column(transition, len(emission))[..., None]  # (time, from, to, 1)
     for t in range(1, len(emission)):
         live = emission[t].shape[1]
-        candidates = delta[t - 1][:, None, :live] + moves  # (from, to, live)
+        candidates = delta[t - 1][:, None, :live] + moves[t - 1]  # (from, to, live)
         delta[t] = candidates.max(axis=0) + emission[t]  # (to, live)
     return delta
 
@@ -48,10 +53,11 @@ def winner(candidates: Scores) -> Indices:
 
 def backtrace(delta: Sequence[Scores], transition: Scores, end: Scores) -> list[Indices]:
     """The best path, a column at a time from the right. ψ is worked out only in the cells that the path visits."""
-    onward = np.column_stack([transition, end])  # (from, to): ending is a move into one more state
+    ending = np.zeros((*transition.shape[:-1], 1)) + end[:, None]  # a move into one more state
+    moves = by_column(np.concatenate([transition, ending], axis=-1), len(delta))
     state = np.full(delta[0].shape[1], len(end))  # (sentences,), each waiting at its end
     path = []
-    for column in reversed(delta):
+    for column, onward in zip(delta[::-1], moves[::-1], strict=True):
         live = column.shape[1]
         state[:live] = winner(column + onward.take(state[:live], axis=1))
         path.append(state[:live].copy())
@@ -60,19 +66,21 @@ def backtrace(delta: Sequence[Scores], transition: Scores, end: Scores) -> list[
 
 def candidates_into(delta: Scores, transition: Scores, t: int) -> Scores:
     """(from, to): every way into column t of one sentence's trellis, before its emission. ψ is their `winner`."""
-    return delta[t - 1][:, None] + transition
+    return delta[t - 1][:, None] + by_column(transition, len(delta))[t - 1]
 
 
 def backpointers(delta: Scores, transition: Scores) -> Indices:
     """(time - 1, states): all of ψ for one sentence, from its second column on; -1 in a cell that no path reaches."""
-    psi = np.column_stack([winner(delta[:-1].T + into[:, None]) for into in transition.T])
+    psi = np.column_stack([winner(delta[:-1].T + into) for into in by_column(transition, len(delta))[:-1].T])
     return np.where(delta[1:] > -np.inf, psi, -1)
 
 
 def best_onward(transition: Scores, emission: Scores, end: Scores) -> Scores:
     """(time, states): the best score from each cell to the end, less its own emission. It is Viterbi run leftwards."""
-    behind = np.array(fill(end, transition.T, list(emission[::-1, :, None])))[::-1, :, 0]
-    return np.vstack([np.column_stack([(behind[1:] + out).max(axis=1) for out in transition]), end])
+    onward, moves = np.tile(end, (len(emission), 1)), by_column(transition, len(emission))
+    for t in range(len(emission) - 2, -1, -1):
+        onward[t] = (moves[t] + (emission[t + 1] + onward[t + 1])).max(axis=1)
+    return onward
 
 
 def greedy(start: Scores, transition: Scores, emission: Scores, end: Scores) -> tuple[Indices, float]:
@@ -153,7 +161,8 @@ def checked(
     start, transition, emission = (np.asarray(table, np.float64) for table in (start, transition, emission))
     end = np.zeros(start.shape) if end is None else np.asarray(end, np.float64)
     n = start.size
-    if not n or (start.shape, transition.shape, emission.shape[1:], end.shape) != ((n,), (n, n), (n,), (n,)):
+    square = transition.shape in ((n, n), (*emission.shape, n))  # the second is one sentence's, `by_column`
+    if not (n and square and start.shape == emission.shape[1:] == end.shape == (n,)):
         raise ValueError("expected start and end (states,), transition (states, states) and emission (time, states)")
     if not all(table.max(initial=0) < np.inf for table in (start, transition, emission, end)):
         raise ValueError("a score is NaN or +inf")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from tui_nlp.engines.sequences import crf, forward, viterbi
-from tui_nlp.engines.sequences.crf_features import extract
+from tui_nlp.engines.sequences.crf_features import extract, paired_features, paired_rows
 from tui_nlp.engines.sequences.tagger import number
 from tui_nlp.engines.sequences.viterbi import Indices, Scores
 from tui_nlp.errors import InputError
@@ -23,7 +23,9 @@ from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.kinds import Origin
 from tui_nlp.steps.views import Cell, Ref, Role
 
+START = -1  # in place of the tag before the first word
 MOST_RIVALS = 3
+MOST_PAIRED_TAGS = 20  # where every word has a table of transitions of its own
 
 
 class Firing:
@@ -31,13 +33,17 @@ class Firing:
 
     def __init__(self, words: Sequence[str], tags: tuple[str, ...], known: Mapping[str, int]) -> None:
         index, rows = extract(number([words]), [len(words)])
-        fired = sorted((known[name], row, name) for name, row in index.items() if name in known)
-        self.model_rows = [0, *(row for row, _, _ in fired)]
-        renumbered = np.zeros(len(index) + 1, np.intp)
-        renumbered[[row for _, row, _ in fired]] = range(1, len(fired) + 1)
-        self.rows: Indices = renumbered[rows]  # (templates, words)
-        self.names = ["", *(name for _, _, name in fired), *move_names(tags)]
-        self.first_move = len(fired) + 1
+        rows = np.array([0, *(known.get(name, 0) for name in index)])[rows]
+        if (paired := paired_features(known)) and len(tags) > MOST_PAIRED_TAGS:
+            raise InputError(say("error.paired_tags", limit=MOST_PAIRED_TAGS))
+        pairs = paired_rows(words, tags, paired) if paired else np.zeros((0, len(words), len(tags) + 1), np.intp)
+        names = {known[name]: name for name in (*index, *paired) if name in known}
+        self.model_rows: list[int] = np.unique([0, *np.unique(rows), *np.unique(pairs)]).tolist()
+        self.rows: Indices = np.searchsorted(self.model_rows, rows)  # (templates, words)
+        self.pairs: Indices = np.searchsorted(self.model_rows, pairs)  # (templates, words, tags before + 1)
+        self.paired: list[int] = np.unique(self.pairs[self.pairs > 0]).tolist()
+        self.names = ["", *(names[row] for row in self.model_rows[1:]), *move_names(tags)]
+        self.first_move = len(self.model_rows)
 
     def weights(self, weights: Scores, moves: Scores) -> Scores:
         """(names, tags), copied from a model's."""
@@ -83,14 +89,25 @@ class Chain(Lattice):
         if name == "emission":
             return crf.emission_scores(self.weights, self.firing.rows)
         moves = self.weights[self.firing.first_move :]
-        return {"start": moves[-1], "transition": moves[:-1], "end": np.zeros(len(self.states))}[name]
+        start, transition = moves[-1], moves[:-1]
+        if self.firing.paired:
+            start, transition = crf.move_scores(self.weights, moves, self.firing.pairs)
+        return {"start": start, "transition": transition, "end": np.zeros(len(self.states))}[name]
 
     def cell(self, score: float, role: Role = Role.PLAIN, ref: Ref | None = None) -> Cell:
         return Cell(round(float(score), 3 if self.few else 2), role, ref)
 
-    def move(self, before: int | None) -> int:
-        """The row of the weights for coming from a tag, or from the start."""
-        return self.firing.first_move + (len(self.states) if before is None else before)
+    def move(self, before: int) -> int:
+        """The row of the weights for coming from a tag, or from START."""
+        return self.firing.first_move + before % (len(self.states) + 1)
+
+    def moves(self, t: int, before: int) -> list[int]:
+        """That row, and those of the features that see this tag before word t."""
+        return [self.move(before), *filter(None, self.firing.pairs[:, t, before].tolist())]
+
+    def moves_along(self, path: Sequence[int]) -> list[tuple[int, int]]:
+        """The row and tag of each weight that a path's moves add."""
+        return [(row, path[t]) for t, before in enumerate([START, *path[:-1]]) for row in self.moves(t, before)]
 
     @cached_property
     def shown_path(self) -> list[int]:
@@ -111,37 +128,40 @@ class Chain(Lattice):
                 found.setdefault(round(through[t, tag], 9), (int(t), int(tag), float(through[t, tag])))
         return list(found.values())
 
-    def moves_of(self, path: Sequence[int]) -> list[int]:
-        return [self.move(before) for before in (None, *path[:-1])]
-
     def path_score(self) -> float:
         return crf.path_score(*self.arguments, np.array(self.shown_path))
 
-    def counts(self, tags: Scores, transition: Scores) -> Scores:
-        """(names, tags): how often each feature fires with each tag."""
+    def counts(self, tags: Scores, pairs: Callable[[int], Scores]) -> Scores:
+        """(names, tags): how often each feature fires with each tag. `pairs` is as the method of that name."""
         found = np.zeros(self.weights.shape)
         fired, counts = crf.state_counts(self.firing.rows, tags)
-        found[fired], found[self.firing.first_move :] = counts, np.vstack([transition, tags[0]])
+        found[fired] = counts
+        for before in range(START, len(self.states)):
+            places, taken = (slice(1), tags[:1]) if before == START else (slice(1, None), pairs(before))
+            found[self.move(before)] = taken.sum(axis=0)
+            for rows in self.firing.pairs[:, places, before]:
+                np.add.at(found, rows, taken)
         return found
 
     @cached_property
     def expected(self) -> Scores:
-        moves = [self.pairs(before).sum(axis=0) for before in range(len(self.states))]
-        return self.counts(self.marginals, np.array(moves))
+        return self.counts(self.marginals, self.pairs)
 
     @cached_property
     def observed(self) -> Scores:
         tags = np.eye(len(self.states))[self.shown_path]
-        return self.counts(tags, tags[:-1].T @ tags[1:])
+        return self.counts(tags, lambda before: tags[:-1, before, None] * tags[1:])
 
     def pairs(self, before: int) -> Scores:
+        """(words - 1, tags): the probability of each move out of `before`."""
         return forward.move_posteriors(self.sums, self.transition, self.free_emission, before)
 
     def ways(self, kind: str, t: int, tag: int) -> Scores:
         """(tags,): what a cell of `alpha`, `beta` or `delta` weighs."""
+        moves = viterbi.by_column(self.transition, self.length)
         if kind == "beta":
-            return self.transition[tag] + self.free_emission[t + 1] + self.sums.beta[t + 1]
-        return self.table(kind)[t - 1] + self.transition[:, tag]
+            return moves[t, tag] + self.free_emission[t + 1] + self.sums.beta[t + 1]
+        return self.table(kind)[t - 1] + moves[t - 1, :, tag]
 
     def table(self, kind: str) -> Scores:
         """(words, tags)"""

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import cast
 
 import numpy as np
 
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.crf import say
-from tui_nlp.lessons.crf.chain import Chain
-from tui_nlp.lessons.crf.models import PREVIOUS
+from tui_nlp.lessons.crf.chain import START, Chain
+from tui_nlp.lessons.crf.models import parts_of
 from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Knob
 from tui_nlp.steps.formula import Expression, Fact, Term, apply
@@ -62,12 +63,8 @@ class Facts:
         return Fact(self.ref(kind, t, tag), term.name, term.value, expression, rule, note)
 
     def label(self, row: int, tag: int) -> str:
-        feature, name = self.chain.firing.names[row], self.chain.states[tag]
-        return (
-            f"{feature.removeprefix(PREVIOUS)}→{name}"
-            if feature.startswith(PREVIOUS)
-            else f"{abridged(feature)}, {name}"
-        )
+        (before, feature), name = parts_of(self.chain.firing.names[row]), self.chain.states[tag]
+        return ", ".join(filter(None, [abridged(feature), f"{before}→{name}" if before else name]))
 
     def weight_term(self, row: int, tag: int) -> Term:
         return Term(float(self.chain.weights[row, tag]), f"w({self.label(row, tag)})", self.ref("weight", row, tag))
@@ -78,6 +75,17 @@ class Facts:
             Fact(self.ref("weight", row, tag), term.name, term.value, knob=self.knob(row, tag)), row, tag
         )
 
+    def move_term(self, t: int, before: int, tag: int) -> Term:
+        """What a move into word t adds: one weight, or the sum of several where features see both tags and words."""
+        first, *others = self.chain.moves(t, before)
+        return self.move(t, before, tag).term() if others else self.weight_term(first, tag)
+
+    def move(self, t: int, before: int, tag: int) -> Fact:
+        rows = self.chain.moves(t, before)
+        name, value = f"w{subscript(t + 1)}({self.label(rows[0], tag)})", float(self.chain.weights[rows, tag].sum())
+        total = apply("+", *(self.weight_term(row, tag) for row in rows))
+        return Fact(self.ref("move", t, before, tag), name, value, total, note=say("why.move"))
+
     def score(self, t: int, tag: int) -> Fact:
         terms = [self.weight_term(row, tag) for row in self.chain.firing.at(t)]
         if not terms:
@@ -87,18 +95,17 @@ class Facts:
     def path(self) -> Fact:
         chain, path = self.chain, self.chain.shown_path
         pairs = [
-            (self.weight_term(row, tag), self.term("score", t, tag))
-            for t, (row, tag) in enumerate(zip(chain.moves_of(path), path, strict=True))
+            (self.move_term(t, before, tag), self.term("score", t, tag))
+            for t, (before, tag) in enumerate(pairwise([START, *path]))
         ]
         total = apply("+", *(term for pair in pairs for term in pair))
         return Fact(self.ref("path"), "score(y)", chain.path_score(), total, "Σ w(yₜ₋₁→yₜ) + sₜ(yₜ)")
 
     def parts(self, kind: str, t: int, tag: int, other: int) -> list[Term]:
         """What is added along one way between a cell and the `other` tag of the next column."""
-        move = self.chain.move
         if kind == "beta":
-            return [self.weight_term(move(tag), other), self.term("score", t + 1, other), self.term(kind, t + 1, other)]
-        return [self.term(kind, t - 1, other), self.weight_term(move(other), tag)]
+            return [self.move_term(t + 1, tag, other), self.term("score", t + 1, other), self.term(kind, t + 1, other)]
+        return [self.term(kind, t - 1, other), self.move_term(t, other, tag)]
 
     def _way(self, kind: str, t: int, tag: int, other: int) -> Fact:
         first, second, at = (tag, other, t + 1) if kind == "beta" else (other, tag, t)
@@ -124,7 +131,7 @@ class Facts:
     def _forwards(self, kind: str, t: int, tag: int) -> Fact:
         chain, score = self.chain, self.term("score", t, tag)
         if not t:
-            return self._cell(kind, t, tag, self.weight_term(chain.move(None), tag) + score)
+            return self._cell(kind, t, tag, self.move_term(0, START, tag) + score)
         ways, way = self._ways(kind, t, tag), f"{LETTERS[kind]}{subscript(t)}(y) + w(y→{chain.states[tag]})"
         if kind == "delta":
             return self._cell(kind, t, tag, apply("max", *ways) + score, f"max({way}) + {score.name}")
@@ -195,13 +202,19 @@ class Facts:
 
     def expected(self, row: int, tag: int) -> Fact:
         chain, before = self.chain, row - self.chain.firing.first_move
+        places = np.flatnonzero((chain.firing.rows == row).any(axis=0)).tolist()
+        if row in chain.firing.paired:
+            _, words, befores = np.nonzero(chain.firing.pairs == row)
+            places, before = words.tolist(), int(befores[0])
+        elif before >= 0:
+            places = [0] if before == len(chain.states) else list(range(1, chain.length))
         if before < 0 or before == len(chain.states):
-            places = np.flatnonzero((chain.firing.rows == row).any(axis=0)).tolist() if before < 0 else [0]
             terms = [self.term("marginal", t, tag) for t in places]
         else:
-            shares, label = chain.pairs(before)[:, tag].tolist(), self.label(row, tag)
+            shares, label = chain.pairs(before)[:, tag].tolist(), self.label(chain.move(before), tag)
             terms = [
-                Term(p, f"P{subscript(t + 2)}({label})", self.ref("pair", t, before, tag)) for t, p in enumerate(shares)
+                Term(shares[t - 1], f"P{subscript(t + 1)}({label})", self.ref("pair", t - 1, before, tag))
+                for t in places
             ]
         total = apply("+", *terms) if terms else None
         value = float(chain.expected[row, tag])

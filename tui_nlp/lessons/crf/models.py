@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from tui_nlp.engines.sequences.crf import Crf
-from tui_nlp.engines.sequences.crf_features import BEFORE, FEATURE_SETS, TEMPLATES
+from tui_nlp.engines.sequences.crf_features import AND, BEFORE, FEATURE_SETS, PREVIOUS, TEMPLATES
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.formats.model_file import Stored, model_bytes, read_model
@@ -17,16 +17,23 @@ from tui_nlp.lessons.crf.settings import MAX_TAGS, WEIGHT
 from tui_nlp.steps.kinds import Origin
 
 KIND, VERSION = "crf", 1
-PREVIOUS = "tag-1="  # a transition is a feature like any other: "tag-1=B-LOC" with the tag I-LOC
 NAMES = ("tag-1", *(template.name for template in TEMPLATES))
 SHAPES = ("lower", "capitalised", "capitals", "number", "mixed", "symbol", "caseless")
 MAX_TYPED = 100_000
 ENTRY = re.compile(r"([^\s=＝]+)\s*[=＝]\s*(\S+?)[\s,，]+([^\s,，]+)[\s,，]+(\S+)")
+PAIRED = re.compile(r"(?i:tag[-−]1)\s*[=＝]\s*([^\s&＆]+)\s*[&＆]\s*(?=[^\s=＝]+\s*[=＝])")  # "tag-1=O&"
 
 
 def move_names(tags: tuple[str, ...]) -> list[str]:
     """The feature of each row of `Crf.moves`."""
     return [PREVIOUS + tag for tag in (*tags, BEFORE)]
+
+
+def parts_of(feature: str) -> tuple[str, str]:
+    """The tag before that a feature asks for, and what it asks of the words. Either may be empty."""
+    if paired := PAIRED.match(feature):
+        return paired[1], feature[paired.end() :]
+    return (feature.removeprefix(PREVIOUS), "") if feature.startswith(PREVIOUS) else ("", feature)
 
 
 @lru_cache(8)
@@ -42,11 +49,11 @@ def typed(data: Data) -> Crf:
                 raise InputError(say("error.twice", feature=feature[:40], tag=tag[:30]))
         except InputError as error:
             raise InputError(say("error.weights_line", line=number, problem=error.message)) from None
-    before = [feature.removeprefix(PREVIOUS) for feature, _ in entries if feature.startswith(PREVIOUS)]
+    before = [parts[0] for feature, _ in entries if (parts := parts_of(feature))[0]]
     tags = tuple(dict.fromkeys([*(tag for _, tag in entries), *(tag for tag in before if tag != BEFORE)]))
     if not 0 < len(tags) <= MAX_TAGS or len(entries) > MAX_TYPED:
         raise InputError(say("error.weights_size", tags=MAX_TAGS, lines=MAX_TYPED))
-    own = dict.fromkeys(feature for feature, _ in entries if not feature.startswith(PREVIOUS))
+    own = dict.fromkeys(feature for feature, _ in entries if parts_of(feature)[1])
     rows = {feature: row for row, feature in enumerate([*own, *move_names(tags)], 1)}
     table = np.zeros((len(rows) + 1, len(tags)))
     for (feature, tag), weight in entries.items():
@@ -55,7 +62,12 @@ def typed(data: Data) -> Crf:
 
 
 def _entry(line: str) -> tuple[str, str, float]:
-    if not (found := ENTRY.fullmatch(line.strip())):
+    if paired := PAIRED.match(line := line.strip()):
+        if re.match(r"(?i)tag[-−]1", rest := line[paired.end() :]):
+            raise InputError(say("error.paired"))
+        feature, tag, weight = _entry(rest)
+        return f"{PREVIOUS}{BEFORE if paired[1].lower() == BEFORE else paired[1]}{AND}{feature}", tag, weight
+    if not (found := ENTRY.fullmatch(line)):
         raise InputError(say("error.entry"))
     name, value = found[1].lower().replace("−", "-"), found[2]
     if name not in NAMES:
@@ -77,7 +89,8 @@ def narrowed(model: Crf, features: str) -> Crf:
     if features == "all":
         return model
     kept = tuple(f"{template.name}=" for template in FEATURE_SETS[features])
-    return model._replace(features={name: row for name, row in model.features.items() if name.startswith(kept)})
+    rows = {name: row for name, row in model.features.items() if parts_of(name)[1].startswith(kept)}
+    return model._replace(features=rows)
 
 
 @lru_cache(2)

@@ -12,7 +12,9 @@ from tui_nlp.engines.sequences.entities import entities_of
 from tui_nlp.engines.sequences.viterbi import Scores
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.crf import say
+from tui_nlp.lessons.crf.chain import START
 from tui_nlp.lessons.crf.facts import LETTERS, Facts, abridged
+from tui_nlp.lessons.crf.models import parts_of
 from tui_nlp.lessons.trellis import picture as trellis
 from tui_nlp.lessons.trellis.grid import PENDING, Grid
 from tui_nlp.lessons.trellis.lattice import leaders
@@ -110,7 +112,7 @@ class Panels:
         facts = self.facts
 
         def cells(tag: int) -> list[Cell]:
-            parts = facts.weight_term(self.chain.move(None), tag), facts.term("score", 0, tag), facts.term(kind, 0, tag)
+            parts = facts.move_term(0, START, tag), facts.term("score", 0, tag), facts.term(kind, 0, tag)
             return [Cell(self.tags[tag]), *map(self._term, parts)]
 
         headings = say("bar.start"), "w", "+ s₁", "="
@@ -134,7 +136,12 @@ class Panels:
             role = Role.READ if lit(row, tag) else Role.PLAIN if self.chain.weights[row, tag] else Role.MUTED
             return self._term(self.facts.weight_term(row, tag), role)
 
-        labels = Lazy(len(rows), lambda at: Cell(abridged(self.chain.firing.names[rows[at]])))
+        def label(at: int) -> Cell:
+            name = self.chain.firing.names[rows[at]]
+            words = parts_of(name)[1] or name
+            return Cell(name.removesuffix(words) + abridged(words))
+
+        labels = Lazy(len(rows), label)
         return Table(title, [Cell(self.tags[tag]) for tag in tags], labels, Lazy(len(rows), row), width=5)
 
     def all_weights(self) -> Table:
@@ -144,7 +151,8 @@ class Panels:
     def transitions(self, lit: Callable[[int, int], bool] = lambda row, tag: False, used: Sequence[int] = ()) -> Table:
         """Of many tags, only those `used`."""
         tags = range(len(self.tags)) if self.chain.few else used
-        return self.weights(say("title.transitions"), [self.chain.move(before) for before in (None, *tags)], tags, lit)
+        rows = [*map(self.chain.move, (START, *tags)), *self.chain.firing.paired]
+        return self.weights(say("title.transitions"), rows, tags, lit)
 
     def share(self) -> Table:
         """A path's score, ln Z, and the probability that they make."""

@@ -10,14 +10,13 @@ import numpy as np
 
 from tui_nlp.engines.sequences import crf_training as engine
 from tui_nlp.engines.sequences.crf import Crf
-from tui_nlp.engines.sequences.crf_features import BEFORE, FEATURE_SETS, extract
+from tui_nlp.engines.sequences.crf_features import BEFORE, FEATURE_SETS, PREVIOUS, extract
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.formats.model_cache import CacheEntry
 from tui_nlp.formats.model_file import Stored
 from tui_nlp.lessons.crf import say
 from tui_nlp.lessons.crf.corpus import corpus_of, is_cached
-from tui_nlp.lessons.crf.models import PREVIOUS
 from tui_nlp.lessons.crf.settings import MAX_WEIGHTS
 from tui_nlp.steps.formula import Evidence
 from tui_nlp.steps.training import State, Timeline, stride_for

@@ -12,7 +12,9 @@ from tui_nlp.engines.sequences.entities import are_entity_tags, entities_of, fin
 from tui_nlp.engines.sequences.tagger import Tagger
 from tui_nlp.language import Text
 from tui_nlp.lessons.crf import say
+from tui_nlp.lessons.crf.chain import START
 from tui_nlp.lessons.crf.facts import Facts, abridged
+from tui_nlp.lessons.crf.models import parts_of
 from tui_nlp.lessons.crf.panels import Panels
 from tui_nlp.lessons.crf.subject import Subject
 from tui_nlp.lessons.trellis import narration as trellis_narration
@@ -84,8 +86,20 @@ class Walk:
         tags, words = len(self.tags), self.chain.length
         return f"{tags**words:,}" if words * np.log10(tags) < 9 else f"{tags}^{words}"
 
-    def _beside_transitions(self, main: Picture, before: Sequence[int] = (), tags: Sequence[int] = ()) -> Picture:
-        rows = [self.chain.move(other) for other in before]
+    def _moves_into(self, t: int) -> list[int]:
+        """The rows of the weights that any move into word t adds."""
+        return [row for before in (range(len(self.tags)) if t else [START]) for row in self.chain.moves(t, before)]
+
+    def _with_pairs(self, text: Text, t: int, tag: int) -> Text:
+        """Where the words change a move into this cell, that is what there is to say."""
+        rows = [row for row in self._moves_into(t) if row in self.chain.firing.paired and self.chain.weights[row, tag]]
+        if not rows:
+            return text
+        (before, feature), weight = parts_of(self.chain.firing.names[rows[0]]), float(self.chain.weights[rows[0], tag])
+        names = {"before": before, "tag": self.tags[tag], "word": self.word(t)}
+        return say("tell.paired", feature=abridged(feature), weight=weight, **names)
+
+    def _beside_transitions(self, main: Picture, rows: Sequence[int], tags: Sequence[int]) -> Picture:
         lit = self.panels.transitions(lambda row, tag: row in rows and tag in tags)
         return Row(main, Extra(lit)) if self.chain.few else main
 
@@ -112,7 +126,7 @@ class Walk:
 
     def _path(self, _: int) -> Step:
         chain, path = self.chain, self.chain.shown_path
-        places = list(zip(chain.moves_of(path), path, strict=True))
+        places = chain.moves_along(path)
         scores = self.panels.table(
             "score",
             roles=lambda t, tag: Role.READ if path[t] == tag else Role.PLAIN,
@@ -130,12 +144,11 @@ class Walk:
         return {"tag": self.tags[tag], "word": self.word(t), "other": self.tags[ways.argmax()], "share": share}
 
     def _alpha(self, t: int, tag: int) -> Step:
-        every = range(len(self.tags))
-        table = self._beside_transitions(self.panels.sweep("alpha", t, tag), every if t else [len(every)], [tag])
+        table = self._beside_transitions(self.panels.sweep("alpha", t, tag), self._moves_into(t), [tag])
         first = say("tell.first_alpha", tag=self.tags[tag], word=self.word(t))
-        text = say("tell.alpha", **self._leader("alpha", t, tag)) if t else first
+        text = self._with_pairs(say("tell.alpha", **self._leader("alpha", t, tag)) if t else first, t, tag)
         anchor = Anchor(forward.forward, "alpha", self._sums, max(t - 1, 0), 2 if t else 1)
-        knobs = self._knobs([(self.chain.move(other), tag) for other in (every if t else [None])])
+        knobs = self._knobs([(row, tag) for row in self._moves_into(t)])
         return Step(
             Column(table, self.panels.ways("alpha", t, tag)), text, self.facts.alpha(t, tag), anchor, None, knobs
         )
@@ -148,7 +161,8 @@ class Walk:
         return Step(picture, text, self.facts.log_z(), Anchor(forward.forward_backward, "total", self._sums))
 
     def _beta(self, t: int, tag: int) -> Step:
-        table = self._beside_transitions(self.panels.sweep("beta", t, tag), [tag], range(len(self.tags)))
+        rows = self.chain.moves(t + 1, tag)
+        table = self._beside_transitions(self.panels.sweep("beta", t, tag), rows, range(len(self.tags)))
         anchor = Anchor(forward.backward, "beta", self._sums, self.chain.length - 2 - t, 2)
         text = say("tell.beta", **self._leader("beta", t, tag))
         return Step(Column(table, self.panels.ways("beta", t, tag)), text, self.facts.beta(t, tag), anchor)
@@ -169,7 +183,7 @@ class Walk:
     def _counts(self, t: int) -> Step:
         chain, path = self.chain, self.chain.shown_path
         rivals = [tag for tag in np.argsort(-chain.marginals[t], kind="stable").tolist() if tag != path[t]][:1]
-        rows = [*chain.firing.at(t)[:1], chain.move(path[t - 1] if t else None), *chain.firing.at(t)[1:]]
+        rows = [*chain.firing.at(t)[:1], *chain.moves(t, path[t - 1] if t else START), *chain.firing.at(t)[1:]]
         places = [(row, tag) for row in rows for tag in (path[t], *rivals)]
         gradient = self.facts.gradient(*places[0])
         slope = float(chain.observed[places[0]] - chain.expected[places[0]])
@@ -189,7 +203,7 @@ class Walk:
         elif t:
             best = leaders(chain.ways_into(t, tag))
             text = say("tell.tied_delta" if len(best) > 1 else "tell.delta", other=self.tags[best[0]], **names)
-        top = self._beside_transitions(table, range(len(self.tags)) if t else [len(self.tags)], [tag])
+        top = self._beside_transitions(table, self._moves_into(t), [tag])
         anchor = Anchor(viterbi.fill, "delta", self._decoding, max(t - 1, 0), 2 if t else 1)
         return Step(Column(top, self.panels.ways("delta", t, tag)), text, self.facts.delta(t, tag), anchor)
 

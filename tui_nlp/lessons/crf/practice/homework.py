@@ -66,7 +66,7 @@ def _forward_slips(facts: Facts, t: int, tag: int) -> dict[str, Expression]:
         return {"no-transitions": score}
     before = [facts.term("alpha", t - 1, other) for other in tags]
     ways = [apply("+", *facts.parts("alpha", t, tag, other)) for other in tags]
-    backwards = [before[other] + facts.weight_term(facts.chain.move(tag), other) for other in tags]
+    backwards = [before[other] + facts.move_term(t, tag, other) for other in tags]
     return {
         "max-for-sum": apply("max", *ways) + score,
         "added-logs": apply("+", *ways) + score,
