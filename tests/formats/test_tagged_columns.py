@@ -77,3 +77,13 @@ def test_real_files(name, sizes):
 def test_faults_are_named(text, cause):
     with pytest.raises(InputError, match=cause):
         parse_tagged(text, "f")
+
+
+@pytest.mark.parametrize("text", ["cafe\u0301\tNOUN\nshut\tADJ\n", "cafe\u0301/NOUN shut/ADJ\n"])
+def test_a_combining_accent_gives_the_same_word(text):
+    assert parse_tagged(text, "f").words == [["caf\xe9", "shut"]]
+
+
+def test_a_header_alone_is_no_sentence():
+    with pytest.raises(InputError, match="has no words"):
+        parse_tagged("word\ttag\n", "f")

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.screen import Pty, Seat
-from tests.support import data_file, finished_run, problem_of, result_of
+from tests.support import command, data_file, finished_run, problem_of, result_of
 from tui_nlp.errors import InputError
 from tui_nlp.language import render
 from tui_nlp.practice.marking import Verdict, mark_work
@@ -102,3 +102,10 @@ def test_a_slip_is_named_and_predictions_follow_from_it():
     )
     assert (found.slip, [mark.verdict for mark in found.marks[1:]]) == ("case-kept", [Verdict.FOLLOWS] * 2)
     assert mark_work(problem_of("zipf", text=HARMONIC, answer={"predicted": [12, 6, 3]})).slip == "halving"
+
+
+def test_a_table_of_counts_is_not_counted_as_running_text(tmp_path):
+    (table := tmp_path / "counts.csv").write_text("word,count\nthe,120\nof,61\ncat,19\n")
+    refused = command("zipf", "--train", table, "--result")
+    assert "counts.csv is a table of words and counts" in refused.stderr
+    assert result_of("zipf", "--train", table, "--law", "benford")["first_digits"] == [2, 0, 0, 0, 0, 1, 0, 0, 0]

@@ -102,7 +102,7 @@ def _slashed(lines: list[str], name: str) -> Tagged:
         if not SLASHED.fullmatch(line):
             raise InputError(say("slashes", file=name, line=number))
     pairs = [[token.rpartition("/") for token in line.split()] for line in kept.values()]
-    words: list[Sequence[str]] = [[word for word, _, _ in sentence] for sentence in pairs]
+    words: list[Sequence[str]] = [[normalize("NFC", word) for word, _, _ in sentence] for sentence in pairs]
 
     def write(tags: Sequence[str]) -> Iterator[str]:
         for sentence, own in zip(words, _cut(tags, words), strict=True):
@@ -157,7 +157,7 @@ def _grid(lines: list[str], sample: list[str], separator: str, name: str) -> Gri
 
 def _places(grid: Grid) -> tuple[int, list[int]]:
     """The column of the words, and those that may hold the tags, the likeliest last. A header is taken off."""
-    for top in range(min(TITLE_LINES, len(grid.numbers) - 1)):
+    for top in range(min(TITLE_LINES, len(grid.numbers))):
         headings = [column[top].casefold() for column in grid.columns]
         named = [at for names in (POS_HEADINGS, TAG_HEADINGS) for at, cell in enumerate(headings) if cell in names]
         if named and (word := [at for at, cell in enumerate(headings) if cell in WORD_HEADINGS]):
@@ -183,6 +183,8 @@ def _columns(lines: list[str], sample: list[str], name: str) -> Tagged:
     separator = _separator(sample)
     numbers, columns = grid = _grid(lines, sample, separator, name)
     word, places = _places(grid)
+    if not numbers:  # it was all header
+        raise InputError(say("empty", file=name))
     edges = sentence_edges(numbers)
 
     def write(tags: Sequence[str]) -> Iterator[str]:
@@ -196,7 +198,7 @@ def _columns(lines: list[str], sample: list[str], name: str) -> Tagged:
     def sentences(cells: Sequence[str]) -> list[Sequence[str]]:
         return [cells[first:end] for first, end in pairwise(edges)]
 
-    words = sentences([text or "_" for text in columns[word]])
+    words = sentences([normalize("NFC", text) or "_" for text in columns[word]])
     tags = sentences(respelled(columns[places[-1]])) if places else []
     earlier = respelled(columns[places[-2]]) if len(places) > 1 and places[-2] + 1 == places[-1] else ()
     return _checked(Tagged(words, tags, [numbers[first] for first in edges[:-1]], write, earlier), name)

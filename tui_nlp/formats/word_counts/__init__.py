@@ -38,6 +38,14 @@ def read_word_counts(text: str, name: str) -> Counter[str] | None:
     return +counts if rows else None
 
 
+def opens_as_word_counts(text: str) -> bool:
+    """Whether the first lines are such a table, sound or not. Columns of numbers alone are not."""
+    try:
+        return any(map(str.isalpha, read_word_counts(text[: 30 * LONGEST_ROW], "") or ()))
+    except InputError:
+        return True
+
+
 def without_total(rows: Sequence[Row]) -> Sequence[Row]:
     """A last row that is called a total, and is the sum of the others, is no word."""
     is_total = len(rows) > 2 and rows[-1][0].lower().rstrip(":：") in TOTALS

@@ -8,6 +8,7 @@ from random import Random
 
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
+from tui_nlp.formats.word_counts import opens_as_word_counts
 from tui_nlp.lessons import card
 from tui_nlp.lessons.zipf import say
 from tui_nlp.lessons.zipf.counts import Counts
@@ -41,6 +42,8 @@ def build(given: Input, forks: Sequence[Fork]) -> ZipfRun:
     else:
         data = Data.from_lines([given.text], "text") if given.text else given.train or Data.starter("english")
     reading = read_text(data, given.unit)
+    if given.train and given.law != "benford" and opens_as_word_counts(reading.text):
+        raise InputError(say("error.table", file=data.name))
     limits, dropped = {"ranks": given.ranks, "tokens": None}, dict[int, bool]()
     scale = 1.0
     for fork in forks:
