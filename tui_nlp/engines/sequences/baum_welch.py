@@ -4,13 +4,14 @@ Left out: several sequences, priors and random restarts.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tui_nlp.engines.sequences.counting import add_k
-from tui_nlp.engines.sequences.forward import Sums, forward_backward, move_posteriors, posteriors
+from tui_nlp.engines.sequences.forward import forward_backward, move_posteriors, posteriors
 from tui_nlp.engines.sequences.viterbi import Indices, Scores, log
 
 
@@ -28,42 +29,59 @@ class Round(NamedTuple):
     expected: Tables
 
 
+class Shares(NamedTuple):
+    """What all the paths come to, each weighted by its probability given the observations."""
+
+    gamma: Scores  # (time, states): the probability of each cell
+    moves: Scores  # (from, to): how often each move is expected, Σ ξ
+    total: float  # the log-likelihood of the observations
+
+
 def log_scores(model: Tables, observations: Indices, allowed: ArrayLike = True) -> tuple[Scores, Scores, Scores]:
     """The arguments of `viterbi` and `forward_backward`. `allowed` is (time, states), where some labels are known."""
     return log(model.start), log(model.transition), log(model.emission.T[observations] * np.asarray(allowed))
 
 
-def scaled_sums(start: Scores, transition: Scores, emission: Scores) -> Sums | None:
-    """`forward_backward` on probabilities, which is quicker: each column of α is scaled to sum to 1, and β alike.
+def scaled_shares(start: Scores, transition: Scores, emission: Scores) -> Shares | None:
+    """Forward-backward on probabilities, which is quick: each column of α is scaled to sum to 1, and β alike.
 
     None where even that underflows, as when a state that is all but ruled out comes back much later.
     """
-    alpha, beta, scale = emission.copy(), np.ones(emission.shape), np.empty(len(emission))
+    alpha, scale = emission.copy(), np.empty(len(emission))
     with np.errstate(all="ignore"):
         inflow = start
         for t, column in enumerate(alpha):
             scale[t] = total = inflow.dot(column)
             column *= inflow / total
             inflow = column.dot(transition)
-        emitted = emission / scale[:, None]
-        for t in range(len(emission) - 1, 0, -1):
-            beta[t - 1] = transition.dot(emitted[t] * beta[t])
-        if not len(emission) or not np.allclose((alpha * beta).sum(axis=1), 1):
-            return None
-        so_far = np.log(scale).cumsum()[:, None]
-        return Sums(np.log(alpha) + so_far, np.log(beta) + so_far[-1] - so_far, float(so_far[-1, 0]))
+        onward = emission / scale[:, None]  # (time, states): it becomes β with its cell's own emission
+        for after, column in pairwise(onward[::-1]):
+            column *= transition.dot(after)
+        gamma = alpha.copy()
+        gamma[:-1] *= onward[1:] @ transition.T
+        moves = transition * (alpha[:-1].T @ onward[1:])
+        is_sound = len(emission) and np.allclose(gamma.sum(axis=1), 1) and np.isfinite(moves).all()
+    return Shares(gamma, moves, float(np.log(scale).sum())) if is_sound else None
+
+
+def logged_shares(start: Scores, transition: Scores, emission: Scores) -> Shares:
+    """The same in logarithms, which never underflow."""
+    start, transition, emission = log(start), log(transition), log(emission)
+    sums = forward_backward(start, transition, emission)
+    if sums.total == -np.inf:
+        raise ValueError("no path explains the observations")
+    moves = np.array([move_posteriors(sums, transition, emission, i).sum(axis=0) for i in range(len(start))])
+    return Shares(posteriors(sums), moves, sums.total)
 
 
 def expect(model: Tables, observations: Indices, allowed: ArrayLike = True) -> Round:
     """The E-step: count along every path at once, each weighted by its probability."""
-    start, transition, emission = log_scores(model, observations, allowed)
-    sums = scaled_sums(*map(np.exp, (start, transition, emission))) or forward_backward(start, transition, emission)
-    if sums.total == -np.inf:
-        raise ValueError("no path explains the observations")
-    gamma = posteriors(sums)  # (time, states)
-    moves = np.array([move_posteriors(sums, transition, emission, i).sum(axis=0) for i in range(len(start))])
-    emitted = np.array([np.bincount(observations, weights, model.emission.shape[1]) for weights in gamma.T], float)
-    return Round(model, sums.total, Tables(gamma[0].copy(), moves, emitted))
+    tables = model.start, model.transition, model.emission.T[observations] * np.asarray(allowed, np.float64)
+    sums = scaled_shares(*tables) or logged_shares(*tables)
+    emitted = np.zeros(model.emission.shape)  # (states, symbols)
+    for row, weights in zip(emitted, sums.gamma.T, strict=True):
+        np.add.at(row, observations, weights)
+    return Round(model, sums.total, Tables(sums.gamma[0].copy(), sums.moves, emitted))
 
 
 def maximise(expected: Tables) -> Tables:

@@ -42,7 +42,8 @@ def add_k(counts: ArrayLike, k: float = 0.0, allowed: ArrayLike = True) -> Score
     """
     if not 0 <= k < np.inf:
         raise ValueError("k must be 0 or more")
-    smoothed = np.where(allowed, np.asarray(counts, np.float64) + k, 0.0)
+    smoothed = np.asarray(counts, np.float64) + k
+    smoothed = smoothed if allowed is True else np.where(allowed, smoothed, 0.0)
     totals = smoothed.sum(axis=-1, keepdims=True)
-    probabilities = smoothed / np.where(totals > 0, totals, 1.0)
+    probabilities = np.divide(smoothed, np.where(totals > 0, totals, 1.0), out=smoothed)
     return probabilities
