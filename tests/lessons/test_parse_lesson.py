@@ -106,6 +106,14 @@ def test_crossing_arcs_are_named_and_the_best_tree_is_built():
     assert finished_run("parse", **options, system="swap").result()["uas"] == 1
 
 
+@pytest.mark.parametrize(("system", "uas"), [("arc-standard", 7 / 8), ("arc-eager", 7 / 8), ("swap", 1)])
+def test_only_swap_derives_the_hearing_on_the_issue(system, uas):
+    tree = {"heads": [2, 4, 4, 0, 7, 7, 2, 4], "labels": "det nsubj aux root case det nmod obl"}
+    run = finished_run("parse", words="a hearing is scheduled on the issue today", **tree, system=system)
+    assert (run.result()["uas"], run.result()["las"]) == (uas, uas)
+    assert ("crosses hearing → issue" in text_of(run, 0)) == (system != "swap")
+
+
 def test_driving_by_hand_grows_the_run():
     assert len(finished_run("parse", text="Cats sleep")) == 1
     run = finished_run("parse", text="Cats sleep", force="1:SHIFT 2:SHIFT 3:LEFT-ARC(nsubj)")

@@ -11,7 +11,7 @@ from tui_nlp.errors import InputError
 from tui_nlp.language import Text
 from tui_nlp.lessons.parse import say
 from tui_nlp.lessons.parse.scoring import Scoring, Side
-from tui_nlp.lessons.text.width import short
+from tui_nlp.lessons.parse.sentence import quoted
 from tui_nlp.steps.formula import Fact, Term
 from tui_nlp.steps.run import Cost, Report, Run
 from tui_nlp.steps.step import Anchor, Step
@@ -65,14 +65,14 @@ class ScoringRun(Run):
 
     def _verdict(self, word: int) -> Text:
         found, match = self.scoring, self.scoring.matches[word]
-        names = {"word": short(found.gold.words[word].form), "label": short(found.gold.labels[word])}
+        names = {"word": quoted(found.gold.words[word].form), "label": quoted(found.gold.labels[word])}
         names["head"] = _head(found.gold, word)
         if match == NO_MATCH:
             return say("scoring.unmatched", **names)
         if not found.attached[word]:
             return say("scoring.head", **names, found=_head(found.system, match))
         if not found.labelled[word]:
-            return say("scoring.label", **names, found=short(found.labels[word]))
+            return say("scoring.label", **names, found=quoted(found.labels[word]))
         return say("scoring.right", **names)
 
     def _right(self, index: int, name: str) -> int:
@@ -106,7 +106,7 @@ class ScoringRun(Run):
 
 def _head(side: Side, word: int) -> str:
     head = side.heads[word]
-    return "ROOT" if head is None else short(side.words[head].form)
+    return "ROOT" if head is None else quoted(side.words[head].form)
 
 
 def _tree(side: Side, span: range, roles: dict[int, Role], current: int) -> Arcs:

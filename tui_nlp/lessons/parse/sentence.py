@@ -17,6 +17,11 @@ from tui_nlp.lessons.text.chinese import HAN, is_chinese
 from tui_nlp.lessons.text.width import short
 
 MAX_WORDS = 300  # in one sentence
+WIDEST_WORD = 18  # cells of a word that prose quotes
+
+
+def quoted(word: str) -> str:
+    return short(word, WIDEST_WORD)
 
 
 class Task(NamedTuple):
@@ -46,7 +51,7 @@ def typed_task(words: tuple[str, ...], heads: Sequence[int], labels: tuple[str, 
         raise InputError(say("error.too_long", found=len(words), limit=MAX_WORDS))
     for name, values in (("heads", heads), ("labels", labels), ("tags", tags)):
         if values and len(values) != len(words):
-            shown = " ".join(map(short, words[:12])) + " …" * (len(words) > 12)
+            shown = " ".join(map(quoted, words[:12])) + " …" * (len(words) > 12)
             raise InputError(say("error.count", name=name, found=len(values), count=len(words), words=shown))
     if labels and not heads:
         raise InputError(say("error.labels_alone"))
@@ -59,7 +64,7 @@ def tree_fault(words: Sequence[str], heads: Sequence[int]) -> Text | None:
     try:
         check_tree(heads)
     except NotATree as error:
-        names = tuple(f"{short(words[word - 1])} ({word})" for word in error.words[:8])
+        names = tuple(f"{quoted(words[word - 1])} ({word})" for word in error.words[:8])
         return say(f"error.{error.fault}", words=names, head=heads[error.words[0] - 1], count=len(words))
     return None
 

@@ -15,8 +15,7 @@ from tui_nlp.errors import InputError
 from tui_nlp.language import Text, subscript
 from tui_nlp.lessons.parse import say
 from tui_nlp.lessons.parse.actions import Action
-from tui_nlp.lessons.parse.sentence import Task
-from tui_nlp.lessons.text.width import short
+from tui_nlp.lessons.parse.sentence import Task, quoted
 
 MOST_ARCS_NAMED = 6
 
@@ -46,7 +45,7 @@ class Trace:
         self.task, self.system, self.gold = task, system, task.heads or ()
         self.length = len(task.words)
         repeats = Counter(task.words)
-        names = (short(word, 18) + subscript(at) * (repeats[word] > 1) for at, word in enumerate(task.words, 1))
+        names = (quoted(word) + subscript(at) * (repeats[word] > 1) for at, word in enumerate(task.words, 1))
         self.names = ("ROOT", *names)
         try:
             derivation = derive(system, self.length, task.heads, {at: action.move for at, action in given.items()})

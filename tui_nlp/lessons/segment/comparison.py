@@ -11,8 +11,7 @@ from tui_nlp.lessons.segment import say
 from tui_nlp.lessons.segment.alignment import Alignment
 from tui_nlp.lessons.segment.models import METHODS
 from tui_nlp.lessons.segment.scores import SYMBOLS, score_fact, score_table
-from tui_nlp.lessons.segment.task import Task, spelled
-from tui_nlp.lessons.text.width import short
+from tui_nlp.lessons.segment.task import Task, quoted, spelled
 from tui_nlp.lessons.trellis.narration import joined
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.step import Anchor, Step
@@ -130,7 +129,7 @@ class Comparison:
         if score.correct == len(words):
             return found
         return joined(
-            found, say(f"score.{measure}_miss", word=short(words[int(spans.found_in(words, others).argmin())]))
+            found, say(f"score.{measure}_miss", word=quoted(words[int(spans.found_in(words, others).argmin())]))
         )
 
     def explain(self, ref: Ref) -> Fact:

@@ -13,8 +13,7 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.segment import say
 from tui_nlp.lessons.segment.entries import entry, length_fact
 from tui_nlp.lessons.segment.scan import Scan
-from tui_nlp.lessons.segment.task import Task, spelled
-from tui_nlp.lessons.text.width import short
+from tui_nlp.lessons.segment.task import Task, quoted, spelled
 from tui_nlp.lessons.trellis.narration import joined
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact, apply
@@ -54,7 +53,7 @@ class Scanning:
             if at not in words:
                 raise InputError(say("error.fork_position", position=at + (not self.backward)))
             if size > 1 and words[at] not in self.dictionary.words:
-                raise InputError(say("error.fork_word", word=short(words[at])))
+                raise InputError(say("error.fork_word", word=quoted(words[at])))
         return scan
 
     @cached_property
@@ -88,7 +87,7 @@ class Scanning:
         def row(place: int) -> list[Cell]:
             match = self.scan.found[place]
             word, failed = self.scan.word(match), self.scan.failed(match)
-            shown = "  ".join(["…"] * (len(failed) > 3) + [short(candidate) for candidate in failed[-3:]])
+            shown = "  ".join(["…"] * (len(failed) > 3) + [quoted(candidate) for candidate in failed[-3:]])
             role = Role.ACTIVE if place == index - 1 else Role.PLAIN
             return [Cell(word, role, ("entry", word), place), Cell(shown, Role.MUTED)]
 
@@ -160,15 +159,15 @@ class Scanning:
         return Tokens(title, [line], wrap=True, width=36, height=5)
 
     def _narration(self, match: Match) -> Text:
-        word, hits, longest = short(self.scan.word(match)), self._hits(match), self.scan.longest(match)
+        word, hits, longest = quoted(self.scan.word(match)), self._hits(match), self.scan.longest(match)
         missed = len(self.scan.failed(match))
         if match.size != longest:
-            found: Text = say("match.forced", word=word, longest=short(hits[0][1]))
+            found: Text = say("match.forced", word=word, longest=quoted(hits[0][1]))
         elif not hits:
             found = say("match.alone", word=word)
         else:
             found = say("match.after" if missed else "match.first", word=word, missed=missed)
-            found = joined(found, say("match.shorter", word=short(hits[1][1]))) if len(hits) > 1 else found
+            found = joined(found, say("match.shorter", word=quoted(hits[1][1]))) if len(hits) > 1 else found
         return joined(found, self._against_gold(match))
 
     @cached_property
@@ -204,7 +203,7 @@ class Scanning:
                 key = "missing" if size > 1 and not is_word else "alone" if not is_word else "shorter"
                 note = say("verdict.match" if is_word and size == longest else f"verdict.{key}")
                 fork = Fork(index, "length", (match.at + (not self.backward),), size)
-                options.append(Option(short(word), fork, note, size == match.size, size == longest, key != "missing"))
+                options.append(Option(quoted(word), fork, note, size == match.size, size == longest, key != "missing"))
         return Decision(say("match.question"), options)
 
     def explain(self, ref: Ref) -> Fact:

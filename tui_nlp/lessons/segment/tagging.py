@@ -15,8 +15,7 @@ from tui_nlp.engines.sequences.viterbi import Indices
 from tui_nlp.language import Text
 from tui_nlp.lessons.segment import say
 from tui_nlp.lessons.segment.hmm import BmesHmm
-from tui_nlp.lessons.segment.task import Task, spelled
-from tui_nlp.lessons.text.width import short
+from tui_nlp.lessons.segment.task import Task, quoted, spelled
 from tui_nlp.lessons.trellis.lattice import Lattice
 from tui_nlp.lessons.trellis.narration import joined
 from tui_nlp.lessons.trellis.picture import Scene
@@ -112,7 +111,7 @@ class Tagging(TrellisRun):
             return Cell(self._text(word), role, tint=place if scene.filling else len(groups) - place)
 
         chips = [chip(place, *group) for place, group in enumerate(groups)]
-        under = [Cell(short(tags), Role.MUTED) for _, tags in groups]
+        under = [Cell(quoted(tags), Role.MUTED) for _, tags in groups]
         label = say("label.path" if scene.filling else "label.words")
         return Tokens("", [TokenLine(Cell(label), chips, focus, under)])
 
@@ -131,7 +130,7 @@ class Tagging(TrellisRun):
             usual = say("hmm.end", tag=bmes.TAGS[scene.state])
             leader = scene.misleads(scene.t)
             usual = usual if leader is None else joined(usual, say("hmm.cannot_end", leader=bmes.TAGS[leader]))
-        return joined(usual, say("hmm.word", word=short(self._text(word)))) if tags[0] in "BS" else usual
+        return joined(usual, say("hmm.word", word=quoted(self._text(word)))) if tags[0] in "BS" else usual
 
     def _cell_narration(self, scene: Scene) -> Text:
         """What is particular to segmentation about a cell, if anything is."""
@@ -149,7 +148,7 @@ class Tagging(TrellisRun):
         name, source = bmes.TAGS[tag], bmes.TAGS[scene.sources[0]]
         if not bmes.MAY_FOLLOW[scene.sources[0], tag]:
             return say("hmm.illegal_move", tag=name, source=source)
-        meaning = say(f"hmm.as.{name}", unit=self.hmm.word(t), word=short(self._text(word)))
+        meaning = say(f"hmm.as.{name}", unit=self.hmm.word(t), word=quoted(self._text(word)))
         if len(ways) == 1:
             choice = say("hmm.only", source=source)
         else:
@@ -178,7 +177,7 @@ class Tagging(TrellisRun):
 
 
 def _spelling(tags: Indices) -> str:
-    return short("".join(bmes.TAGS[tag] for tag in tags[:NEARBY]))
+    return quoted("".join(bmes.TAGS[tag] for tag in tags[:NEARBY]))
 
 
 def _spells_words(tags: Indices) -> bool:

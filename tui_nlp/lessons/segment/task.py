@@ -11,11 +11,13 @@ from tui_nlp.engines.sequences import bmes, spans
 from tui_nlp.engines.sequences.units import Flags, cut, read_units
 from tui_nlp.language import Text
 from tui_nlp.lessons.segment.models import Segmenter
+from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.step import Step
 from tui_nlp.steps.views import Ref
 
 MOST_WORDS = 10  # in a sentence of narration
+WIDEST_WORD = 24  # cells: a dictionary's longest words run to a dozen characters
 
 
 class Task:
@@ -53,6 +55,10 @@ class Search(Protocol):
 
     def first_mistake(self) -> int:
         """The step of the first decision that goes against gold."""
+
+
+def quoted(word: str) -> str:
+    return short(word, WIDEST_WORD)
 
 
 def spelled(words: Sequence[str], most: int = MOST_WORDS) -> str:

@@ -7,6 +7,7 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.text.width import short
 from tui_nlp.lessons.tokenize import say
 from tui_nlp.lessons.tokenize.passage import Passage
+from tui_nlp.lessons.tokenize.pieces import WIDEST_TOKEN
 from tui_nlp.steps.formula import Evidence, Fact, Term
 from tui_nlp.steps.views import Lazy, Ref
 
@@ -37,11 +38,12 @@ def _both(first: Text, second: Text) -> Text:
 
 
 def _cut(passage: Passage, number: int) -> Text:
-    token, word = passage.tokens[number], short(passage.words[number])
+    token, word = passage.tokens[number], short(passage.words[number], WIDEST_TOKEN)
     offers = split.offers(passage.text, token.start, passage.recipe.rules)
     usual = next(iter(offers))
     if token.rule != usual:
-        return say("step.forced_rule", rule=say(f"rule.{token.rule}"), token=word, usual=short(offers[usual]))
+        due = short(offers[usual], WIDEST_TOKEN)
+        return say("step.forced_rule", rule=say(f"rule.{token.rule}"), token=word, usual=due)
     is_host = token.rule == "clitic" and not any(mark in token.text for mark in "'’")
     said = say("cut.host" if is_host else f"cut.{token.rule}", token=word)
     if number in passage.gold:

@@ -152,7 +152,7 @@ class Pictures:
         def cell(number: int) -> Cell:
             name, count = names[number], counts[names[number]]
             role = Role.ACTIVE if name == now else Role.PLAIN
-            text = short(name, 14) + f" ×{count:,}" * (count > 1)
+            text = short(name, 22) + f" ×{count:,}" * (count > 1)
             return Cell(text, role, ("count", step, name), 1 if count > 1 else None)
 
         line = TokenLine(Cell(), Lazy(len(names), cell), names.index(now) if now else 0)

@@ -18,10 +18,10 @@ NOTHING = "–"
 BEGINNINGS = (NOTHING, "0", "start", "<s>", "*", "∅")  # what ψ holds at the first position
 BEST_PARTS: dict[str, Shape] = {
     "viterbi": "table",
-    "log_viterbi": "table",
     "backpointers": "table",
     "path": "list",
     "path_probability": "whole",
+    "log_viterbi": "table",
     "log_probability": "whole",
 }
 SUM_PARTS: dict[str, Shape] = {
