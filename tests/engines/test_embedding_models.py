@@ -1,7 +1,9 @@
+import statistics
+
 import numpy as np
 import pytest
 
-from tui_nlp.engines.meaning import arrange, cbow, fasttext, glove, shifted_pmi, softmax
+from tui_nlp.engines.meaning import arrange, bootstrap, cbow, fasttext, glove, shifted_pmi, softmax
 from tui_nlp.engines.meaning.batches import Batch
 from tui_nlp.engines.meaning.corpus import number_words
 from tui_nlp.engines.meaning.similarity import cosines, unit
@@ -158,3 +160,20 @@ def test_clusters_are_scipys():
     vectors = np.random.default_rng(0).normal(size=(15, 5))
     ours = [[*sorted(merge[:2]), 1 - merge.similarity] for merge in arrange.cluster(vectors)]
     assert np.array(ours) == pytest.approx(linkage(vectors, "average", "cosine")[:, :3])
+
+
+def test_a_resample_is_whole_sentences_drawn_with_replacement():
+    sentences = [[f"{letter}{n}" for n in range(length)] for length, letter in enumerate("abcdefg", 1)]
+    corpus = number_words([*sentences[:3], [], *sentences[3:]])
+    sample, times = bootstrap.resample(corpus, 4)
+    drawn = [[sample.words[t] for t in sample.tokens[sample.sentences == n]] for n in range(len(sentences))]
+    assert [drawn.count(sentence) for sentence in sentences] == times.tolist()
+    assert times.sum() == len(sentences) and times.max() > 1
+
+
+def test_bootstrap_mean_and_deviation_are_the_standard_librarys():
+    cosines = np.random.default_rng(0).random((5, 3))
+    mean, deviation = bootstrap.average(cosines)
+    assert mean == pytest.approx([statistics.mean(column) for column in cosines.T.tolist()])
+    assert deviation == pytest.approx([statistics.stdev(column) for column in cosines.T.tolist()])
+    assert not bootstrap.average(cosines[:1])[1].any()

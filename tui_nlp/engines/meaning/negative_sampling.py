@@ -85,6 +85,13 @@ def score_pair(centre: Floats, drawn: Floats, weights: Floats) -> Gradients:
     return gradients(centre[None, None], drawn[None], positive[None, None], weights[None, None])
 
 
+def window_probability(centre: Floats, contexts: Floats) -> tuple[Gradients, float]:
+    """Skip-gram as a classifier: how likely all these words are to be real context, taking each as independent."""
+    found = score_pair(centre, contexts, np.ones(len(contexts)))
+    probability = float(found.sigmoids.prod())
+    return found, probability
+
+
 def update_pair(
     centre: ArrayLike, contexts: ArrayLike, draws: Sequence[int], rate: float, weights: ArrayLike | None = None
 ) -> Update:
@@ -105,3 +112,11 @@ def update_pair(
     return Update(
         centre, contexts, rows, weights, rate, *tables, grad_centre, grad_context, centre_after, context_after
     )
+
+
+def nudged_loss(update: Update, vector: int, dimension: int, nudge: float) -> float:
+    """The loss with one number moved a little. Vector 0 is the centre vector, and the context vectors follow."""
+    vectors = np.vstack([update.centre, update.contexts])
+    vectors[vector, dimension] += nudge
+    loss = score_pair(vectors[0], vectors[1:][update.draws], update.weights).loss
+    return loss

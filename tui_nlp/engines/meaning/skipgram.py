@@ -70,6 +70,17 @@ def random_vectors(words: int, dimensions: int, seed: int) -> Floats:
     return (np.random.default_rng(seed).random((words, dimensions), np.float32) - 0.5) / dimensions
 
 
+def word_vectors(weights: Tables, kept: str = "centre") -> Floats:
+    """Training leaves two vectors for each word. Keep the centre vector alone, their sum, or both end to end."""
+    if kept == "centre":
+        return weights[0]
+    if kept == "sum":
+        return weights[0] + weights[1]
+    if kept == "joined":
+        return np.hstack(weights[:2])
+    raise ValueError("the vectors to keep are centre, sum or joined")
+
+
 def check_loss(loss: float, pairs: float, rate: float) -> None:
     if not loss <= HOPELESS * pairs:
         raise Diverged(f"the loss is exploding at a learning rate of {rate:g}; lower it")

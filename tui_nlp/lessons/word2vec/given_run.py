@@ -11,8 +11,10 @@ from tui_nlp.lessons.word2vec import say
 from tui_nlp.lessons.word2vec.update_run import Stage, UpdateRun
 from tui_nlp.steps.forks import Fork, Knob
 from tui_nlp.steps.formula import Fact
-from tui_nlp.steps.step import Anchor, Step
+from tui_nlp.steps.step import Anchor, Link, Step
 from tui_nlp.steps.views import Cell, Picture, Point, Ref, Role, Scatter, Segment
+
+USUAL_NUDGE = 0.01
 
 
 class GivenRun(UpdateRun):
@@ -42,7 +44,8 @@ class GivenRun(UpdateRun):
 
     def step(self, index: int) -> Step:
         if index:
-            return super().step(index)
+            check = Link(say("check.link"), {"nudge": USUAL_NUDGE}, len(self)) if index == len(self) - 1 else None
+            return super().step(index)._replace(link=check)
         negatives = tuple(self.word(draw) for draw in range(1, len(self.draws)))
         narration = say("update.start", centre=self.centre_word, word=self.word(0), negatives=negatives[:6])
         anchor = Anchor(update_pair, "found", lambda: update_pair(*self.update[:2], self.draws, self.update.rate))

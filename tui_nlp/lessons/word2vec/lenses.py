@@ -18,6 +18,7 @@ from tui_nlp.lessons.word2vec.lens import Lens
 from tui_nlp.lessons.word2vec.pmi_lens import PmiLens
 from tui_nlp.lessons.word2vec.training_run import TrainingRun
 from tui_nlp.lessons.word2vec.vectors_run import VectorsRun, as_value
+from tui_nlp.lessons.word2vec.window_lens import REAL, WindowLens
 from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.views import Bar, Bars, Branch, Cell, Note, Picture, Point, Ref, Role, Scatter, Tree
@@ -32,6 +33,12 @@ def lens_for(run: VectorsRun, view: str) -> Lens:
         if isinstance(run, TrainingRun) and run.trainer.plan.name in ("skip-gram", "fasttext"):
             return PmiLens(run)
         return Unavailable(say("pmi.title"), say("pmi.needs"))
+    if view == "window":
+        if isinstance(run, TrainingRun) and run.trainer.plan.name in ("skip-gram", "fasttext") and run.query.watched:
+            lens = WindowLens(run)
+            if lens.windows[REAL]:
+                return lens
+        return Unavailable(say("window.untitled"), say("window.needs"))
     if len(MappedLens.words_of(run)) < FEWEST_MAPPED:
         return Unavailable(say("title.map"), say("missing.mapped", least=FEWEST_MAPPED))
     if view == "bias":
@@ -217,13 +224,17 @@ class BiasLens(MappedLens):
         (a, a_length), (c, c_length) = (self._vector(step, at) for at in self.ends)
         return Fact(ref, "g", as_value(self.arranged(step)[0]), c / c_length - a / a_length)
 
+    def _why_along(self, ref: Ref, step: int, at: int) -> Fact:
+        dot = apply("dot", self._vector(step, at)[0], self.explain(("lens", "direction", step)).term())
+        return Fact(ref, "v · g", float(self.vectors(step)[at] @ self.arranged(step)[0]), dot)
+
     def _why_leaning(self, ref: Ref, step: int, at: int) -> Fact:
-        (vector, length), direction = self._vector(step, at), self.explain(("lens", "direction", step)).term()
+        length, along = self._vector(step, at)[1], self.explain(("lens", "along", step, at)).term()
         fact = Fact(ref, f"cos({self.names[at]}, g)", float(self.arranged(step)[1][at]))
         size = Term(float(np.linalg.norm(self.arranged(step)[0])), "‖g‖")
         if not size.value or not length.value:
             return fact._replace(note=say("why.zero"))
-        return fact._replace(expression=apply("dot", vector, direction) / (length * size), rule="v · g / (‖v‖ × ‖g‖)")
+        return fact._replace(expression=along / (length * size), rule="v · g / (‖v‖ × ‖g‖)")
 
     def retell(self, told: Step, step: int) -> Step:
         ranked = sorted(self._others(), key=self.arranged(step)[1].__getitem__)

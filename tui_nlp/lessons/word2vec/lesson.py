@@ -14,8 +14,8 @@ from tui_nlp.formats.data import Data
 from tui_nlp.lessons import card
 from tui_nlp.lessons.word2vec import say
 from tui_nlp.lessons.word2vec.models import magnifier_class
-from tui_nlp.lessons.word2vec.trainer import CHANGES, Recipe, read_change, trainer_for
-from tui_nlp.lessons.word2vec.training_run import TrainingRun
+from tui_nlp.lessons.word2vec.trainer import CHANGES, Recipe, Trainer, read_change, trainer_for
+from tui_nlp.lessons.word2vec.training_run import TrainingRun, remarks_on
 from tui_nlp.lessons.word2vec.vectors_run import Loaded, LoadedRun, VectorsRun
 from tui_nlp.lessons.word2vec.vocabulary import Query, Vocabulary, make_query
 from tui_nlp.steps.forks import Fork
@@ -25,7 +25,7 @@ from tui_nlp.steps.run import Run
 
 MOST_GIVEN, LARGEST_GIVEN = 50, 1e6  # vectors and dimensions typed in; the size of each number
 # What an example sets to suit its own corpus or vectors, and another would be wrong to inherit.
-GIVEN = ("centre", "context_vectors", "positive", "words", "negatives", "learning_rate")
+GIVEN = ("centre", "context_vectors", "positive", "words", "negatives", "learning_rate", "nudge")
 TRAINED = ("repeat", "dimensions", "window", "epochs", "min_count", "subsample")
 SHOWN = ("text", "analogy", "map", "axes", "magnify")
 
@@ -47,16 +47,19 @@ class Models(Choice):
 @dataclass(frozen=True)
 class Input:
     train: Data | None = setting(File(), None, own_input=True, replaces=("load", *GIVEN), retunes=(*TRAINED, *SHOWN))
-    load: Data | None = setting(File(), None, own_input=True, replaces=("train", *GIVEN, *TRAINED, *SHOWN))
+    load: Data | None = setting(File(), None, own_input=True, replaces=("train", *GIVEN, *TRAINED, *SHOWN, "bootstrap"))
     text: str = setting(Line(), "", hotkey="t", display_only=True, replaces=("sentence",))
     analogy: str = setting(Line(), "", hotkey="a", display_only=True, replaces=("sentence",))
     map: str = setting(Line(), "", hotkey="m", display_only=True)
     axes: str = setting(Choice("pca", "analogy"), "pca", hotkey="v", display_only=True)
-    view: str = setting(Choice("map", "tsne", "tree", "bias", "pmi", "costs"), "map", hotkey="d", display_only=True)
+    view: str = setting(
+        Choice("map", "tsne", "tree", "bias", "pmi", "costs", "window"), "map", hotkey="d", display_only=True
+    )
     model: str = setting(
-        Models("skip-gram", "cbow", "fasttext", "glove"), "skip-gram", hotkey="n", replaces=("objective",)
+        Models("skip-gram", "cbow", "fasttext", "glove"), "skip-gram", hotkey="n", replaces=("objective", "vectors")
     )
     objective: str = setting(Choice("negative", "softmax", "hierarchical"), "negative")
+    vectors: str = setting(Choice("centre", "sum", "joined"), "centre", display_only=True)
     dimensions: int | None = setting(Integer(2, 1000), None)
     window: int | None = setting(Integer(1, 25), None)
     negatives: tuple[int, ...] | None = setting(Negatives(Integer(0, MOST_GIVEN)), None)
@@ -70,18 +73,27 @@ class Input:
     test: Data | None = setting(File(), None, display_only=True, replaces=("sentence",))
     sentence: int | None = setting(Integer(1), None, display_only=True)
     magnify: int | None = setting(Integer(1), None, display_only=True)
-    centre: tuple[float, ...] = setting(Numbers(), (), own_input=True, replaces=("train", "load"))
+    bootstrap: int | None = setting(Integer(2, 12), None)
+    centre: tuple[float, ...] = setting(Numbers(), (), own_input=True, replaces=("train", "load", "bootstrap"))
     context_vectors: tuple[tuple[float, ...], ...] = setting(Matrix(), (), own_input=True)
     positive: int = setting(Integer(0, MOST_GIVEN), 0)
     words: tuple[str, ...] = setting(Words(), ())
+    nudge: float | None = setting(Number(1e-12, 10), None, display_only=True)
 
 
 def build(given: Input, forks: Sequence[Fork]) -> Run:
     by_hand = bool(given.centre or given.context_vectors)
     if by_hand + bool(given.train) + bool(given.load) > 1:
         raise InputError(say("error.one_source"))
+    model = given.model if given.objective == "negative" else given.objective
+    if given.vectors != "centre" and (by_hand or given.load or model not in ("skip-gram", "cbow", "softmax")):
+        raise InputError(say("kept.error"))
+    if given.bootstrap and (by_hand or given.load or given.test or given.magnify):
+        raise InputError(say("bootstrap.error"))
     if by_hand:
         return _one_update(given, forks)
+    if given.nudge:
+        raise InputError(say("check.error"))
     if given.load:
         if forks or given.magnify:
             raise InputError(say("error.not_trained"))
@@ -90,16 +102,31 @@ def build(given: Input, forks: Sequence[Fork]) -> Run:
     data = given.train or Data.starter("english")
     if given.objective != "negative" and given.model != "skip-gram":
         raise InputError(say("error.objective", objective=given.objective, model=given.model))
-    model = given.model if given.objective == "negative" else given.objective
-    trainer = trainer_for(Recipe(data, given.tokens, given.repeat, _settings(given), model), forks)
+    recipe = Recipe(data, given.tokens, given.repeat, _settings(given), model)
+    if given.bootstrap:
+        return _bootstrapped(given, trainer_for(recipe, ()), forks)
+    trainer = trainer_for(recipe, forks)
     query = _query(given, trainer.vocabulary)
     if given.magnify:
         return magnifier_class(model)(trainer, given.magnify, query.watched[0] if query.watched else None)
     if model == "fasttext":
         from tui_nlp.lessons.word2vec.unseen import SubwordRun
 
-        return _viewed(SubwordRun(trainer, data, query, given.test), given.view)
-    return _viewed(TrainingRun(trainer, data, query, given.test), given.view)
+        return _viewed(SubwordRun(trainer, data, query, given.test, given.vectors), given.view)
+    return _viewed(TrainingRun(trainer, data, query, given.test, given.vectors), given.view)
+
+
+def _bootstrapped(given: Input, trainer: Trainer, forks: Sequence[Fork]) -> Run:
+    from tui_nlp.lessons.word2vec.bootstrap_run import BootstrapRun
+
+    assert given.bootstrap
+    query = _query(given, trainer.vocabulary)
+    if not query.watched:
+        raise InputError(say("missing.word", word=query.unknown[0][:40]))
+    run = BootstrapRun(trainer, given.bootstrap, given.vectors, query.watched[0], forks)
+    run.remarks = remarks_on(trainer, given.train or Data.starter("english"))
+    run.idle_settings = ("analogy", "map", "axes", "view")
+    return run
 
 
 def _viewed(run: VectorsRun, view: str) -> Run:
@@ -171,7 +198,12 @@ def _one_update(given: Input, forks: Sequence[Fork]) -> Run:
         if fork.change != "learning_rate" or fork.target:
             raise InputError(say("error.fork", change=fork.change, changes=("learning_rate",)))
         rate = read_change(fork)
-    return GivenRun(update_pair(centre, contexts, draws, rate), words)
+    update = update_pair(centre, contexts, draws, rate)
+    if given.nudge:
+        from tui_nlp.lessons.word2vec.checked_run import CheckedRun
+
+        return CheckedRun(update, words, given.nudge)
+    return GivenRun(update, words)
 
 
 LESSON = Lesson(card(say.package), say, Input, build, saves="vectors.txt")

@@ -16,7 +16,7 @@ from tui_nlp.lessons.word2vec import say
 from tui_nlp.lessons.word2vec.magnified_run import MagnifiedRun
 from tui_nlp.lessons.word2vec.trainer import Trainer
 from tui_nlp.lessons.word2vec.update_facts import PRIME
-from tui_nlp.lessons.word2vec.update_run import Stage, first_component, show_vector
+from tui_nlp.lessons.word2vec.update_run import Stage, component, show_vector
 from tui_nlp.lessons.word2vec.vectors_run import as_value
 from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.step import Anchor, Step
@@ -79,7 +79,7 @@ class MeanRun(MagnifiedRun):
         if kind == "window":
             fact, anchor = self.explain(("keep", self.centre)), self.drawing()
         else:
-            fact = first_component(self.explain(("v", 0) if kind == "mean" else ("piece", 1, 0)))
+            fact = component(self.explain(("v", 0) if kind == "mean" else ("piece", 1, 0)))
             anchor = self.anchor(kind)
         if kind == "mean" and len(self.names) > SPELLED_OUT:
             total, size = float(self.parts[:, 0].sum()), len(self.parts)

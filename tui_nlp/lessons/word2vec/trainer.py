@@ -71,7 +71,7 @@ class Trainer:
         self.plan, settings = plan, plan.settings
         self.changes = tuple(CHANGES) if plan.samples_negatives else ("learning_rate",)
         self.vocabulary: Vocabulary = parent.vocabulary if parent else Vocabulary(prose.corpus.words, plan.vocabulary)
-        self.evaluations: dict[Data, Any] = {}
+        self.evaluations: dict[tuple[Data, str], Any] = {}  # by test file and vectors kept
         self._plans = {settings: plan}
         state_bytes = 4 * plan.rows * settings.dimensions
         self.seconds = _estimated_seconds(plan)

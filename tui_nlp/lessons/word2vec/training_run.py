@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from tui_nlp.engines.meaning.negative_sampling import Floats
+from tui_nlp.engines.meaning.skipgram import word_vectors
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
@@ -42,19 +43,26 @@ def remarks_on(trainer: Trainer, data: Data) -> list[Text]:
 class TrainingRun(VectorsRun):
     forks_depend_on_history = False
 
-    def __init__(self, trainer: Trainer, data: Data, query: Query, test: Data | None) -> None:
+    def __init__(self, trainer: Trainer, data: Data, query: Query, test: Data | None, kept: str) -> None:
         super().__init__(trainer.vocabulary, query)
         self.trainer, self.timeline, self.settings = trainer, trainer.timeline, trainer.plan.settings
         self.heading, self.remarks = say(f"model.{trainer.plan.name}"), remarks_on(trainer, data)
+        self.kept = kept  # of a word's two vectors
+        if kept != "centre":
+            self.heading = say(f"kept.{kept}", model=self.heading)
         self.hurried = trainer.plan.per_epoch > 1
         trainer.plan.first_loss()  # GloVe counts its table for this, which no key should wait for
         if test:
-            if test not in trainer.evaluations:
-                tables = lambda: (trainer.timeline.state(trainer.steps)[0], trainer.plan.start()[0])  # noqa: E731
-                trainer.evaluations[test] = Evaluation(test, self.vocabulary, tables)
-            self.evaluation = trainer.evaluations[test]
+
+            def tables() -> tuple[Floats, Floats]:
+                trained, untrained = trainer.timeline.state(trainer.steps), trainer.plan.start()
+                return word_vectors(trained, kept), word_vectors(untrained, kept)
+
+            if (test, kept) not in trainer.evaluations:
+                trainer.evaluations[test, kept] = Evaluation(test, self.vocabulary, tables)
+            self.evaluation = trainer.evaluations[test, kept]
             if self.timeline.ready == len(self):  # so that a cached model opens finished, and is not trained again
-                trainer.evaluations[test].finish()
+                trainer.evaluations[test, kept].finish()
 
     @property
     def pace(self) -> float:  # type: ignore[override]
@@ -95,11 +103,13 @@ class TrainingRun(VectorsRun):
         return ends[:: math.ceil(len(ends) / MOST_PHASES)]
 
     def snapshot(self, step: int) -> Snapshot:
-        query = self.query  # the timeline keeps this reader, and should not keep the run with it
-        return self.timeline.read(max(step, 0), query, lambda state: take_snapshot(state[0], query))
+        query, kept = self.query, self.kept  # the timeline keeps this reader, and should not keep the run with it
+        return self.timeline.read(
+            max(step, 0), (query, kept), lambda state: take_snapshot(word_vectors(state, kept), query)
+        )
 
     def final_vectors(self) -> Floats:
-        return self.timeline.state(self.trainer.steps)[0]
+        return word_vectors(self.timeline.state(self.trainer.steps), self.kept)
 
     def result(self) -> dict[str, Any]:
         diverged = self.trainer.diverged_at(len(self))
@@ -218,6 +228,8 @@ class TrainingRun(VectorsRun):
             return fact._replace(note=say("why.random"))
         counted = count_fact(self.trainer, word)
         note = say("why.learned", word=self.words[word], count=counted.value, epoch=self.trainer.epoch(step))
+        if self.kept != "centre":
+            note = say(f"kept.why_{self.kept}", learned=note)
         return fact._replace(note=note, evidence=counted.evidence)
 
     def _why_noise(self, ref: Ref, word: int) -> Fact:

@@ -13,7 +13,7 @@ from tui_nlp.lessons.text.prose import normal_form
 from tui_nlp.lessons.word2vec import say
 from tui_nlp.lessons.word2vec.snapshot import NEIGHBOURS
 from tui_nlp.lessons.word2vec.training_run import TrainingRun
-from tui_nlp.lessons.word2vec.update_run import first_component
+from tui_nlp.lessons.word2vec.update_run import component
 from tui_nlp.lessons.word2vec.vectors_run import WORD_WIDTH, as_value
 from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.step import Anchor, Step
@@ -87,7 +87,7 @@ class SubwordRun(TrainingRun):
         other = self.words[guess.neighbours[0][0]]
         told: Text = say("fasttext.unseen", word=word[:20], known=len(guess.pieces), other=other)
         total = Term(float(sum(piece[0] for piece in guess.pieces.values())), "Σ z[1]")
-        formula = first_component(self.explain(("guess", index, 0)))
+        formula = component(self.explain(("guess", index, 0)))
         formula = formula._replace(expression=total / Term(len(guess.pieces), "n"), rule="")
         anchor = Anchor(
             unseen_vector, "vector", lambda: unseen_vector(word, self.timeline.state(index)[2], self.subwords)

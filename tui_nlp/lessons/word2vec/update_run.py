@@ -44,18 +44,18 @@ def show_vector(vector: Sequence[float]) -> str:
     return f"({', '.join(format_number(round(part, 4)) for part in vector)})"
 
 
-def first_component(fact: Fact) -> Fact:
-    """A formula of long vectors does not fit a caption, so only its first dimension is worked."""
+def component(fact: Fact, dimension: int = 0) -> Fact:
+    """One dimension of a formula of vectors. With long vectors, no more fits a caption."""
 
-    def first(part: Expression) -> Expression:
+    def only(part: Expression) -> Expression:
         if isinstance(part, Operation):
-            return Operation(part.operator, tuple(map(first, part.operands)))
+            return Operation(part.operator, tuple(map(only, part.operands)))
         assert isinstance(part, Term)
-        return Term(part.value[0], part.name) if isinstance(part.value, tuple) else part
+        return Term(part.value[dimension], part.name) if isinstance(part.value, tuple) else part
 
     assert isinstance(fact.value, tuple) and fact.expression
-    name = say("name.first", name=fact.name)
-    return fact._replace(name=name, value=fact.value[0], expression=first(fact.expression))
+    name = say("name.component", name=fact.name, number=dimension + 1)
+    return fact._replace(name=name, value=fact.value[dimension], expression=only(fact.expression))
 
 
 class UpdateRun(UpdateFacts):
@@ -125,7 +125,7 @@ class UpdateRun(UpdateFacts):
         anchor = Anchor(function, variable, lambda: update_pair(*update[:2], self.draws, update.rate, self.weights))
         picture = self.picture(index, fact)
         if len(update.centre) * len(self.draws) > 6 and kind in ("grad_v", "grad_u", "v", "u"):
-            fact = first_component(fact)
+            fact = component(fact)
         return Step(picture, self._narration(index), fact, anchor, knobs=self.knobs())
 
     def knobs(self) -> list[Knob]:

@@ -10,7 +10,7 @@ from tui_nlp.errors import InputError
 from tui_nlp.language import Text
 from tui_nlp.lessons.word2vec import say
 from tui_nlp.lessons.word2vec.magnifier import Magnifier
-from tui_nlp.lessons.word2vec.update_run import figure, first_component, show_vector
+from tui_nlp.lessons.word2vec.update_run import component, figure, show_vector
 from tui_nlp.steps.formula import Term, terms_of
 from tui_nlp.steps.run import Cost
 from tui_nlp.steps.step import Anchor, Step
@@ -39,7 +39,7 @@ class WorkedRun(Magnifier):
 
     def step(self, index: int) -> Step:
         fact = self.explain(self.stages[index])
-        shown = first_component(fact) if isinstance(fact.value, tuple) else fact
+        shown = component(fact) if isinstance(fact.value, tuple) else fact
         return Step(self.picture(index), self.narration(index), shown, self.anchor(str(fact.ref[0])))
 
     def cell(self, index: int, ref: Ref, since: Ref | None = None) -> Cell:
