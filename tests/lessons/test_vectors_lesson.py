@@ -192,3 +192,48 @@ async def test_searching_from_the_keyboard():
 def test_without_idf_the_commonest_word_decides():
     problem = example_problem(find_lesson("vectors"), "no-idf")
     assert [run.result()["nearest"] for run in (problem.run(), problem.original().run())] == ["d1", "d2"]
+
+
+def test_a_term_is_its_row_of_the_term_document_table():
+    plays = finished_run("vectors", example="shakespeare").result()
+    result = finished_run("vectors", example="term-vectors").result()
+    rows = np.array([plays["tf_idf"][plays["terms"].index(term)] for term in result["texts"]])
+    assert np.allclose(result["centroids"], rows)
+    assert result["cosines"] == pytest.approx(rows @ rows[0] / np.linalg.norm(rows, axis=1) / np.linalg.norm(rows[0]))
+
+
+def test_centroids_match_texts_that_share_no_word():
+    words = finished_run("vectors", example="company").result()
+    row = {word: np.array(weights) for word, weights in zip(words["words"], words["ppmi"], strict=True)}
+    first, second = 2 * row["clean"] + row["hotel"], row["cheap"] + row["motel"]
+    typed = {"example": "centroid", "compare": "Clean, clean hotel!；cheap zebra motel | ripe pear"}
+    cosines = finished_run("vectors", **typed).result()["cosines"]
+    assert cosines[1] == pytest.approx(first @ second / np.linalg.norm(first) / np.linalg.norm(second))
+    assert cosines[1] > 10 * cosines[2]
+    assert finished_run("vectors", **typed, method="one-hot").result()["cosines"][1] == 0
+
+
+@pytest.mark.parametrize(("texts", "message"), [("hotel", "2 to 6"), ("hotel; zebra", "“zebra” has 0 words")])
+def test_texts_that_cannot_be_compared(texts, message):
+    with pytest.raises(InputError, match=message):
+        finished_run("vectors", example="centroid", compare=texts)
+
+
+def test_a_search_by_summed_weights():
+    result = finished_run("vectors", example="search", text="mouse ate ate").result()
+    rows = [result["tf_idf"][result["terms"].index(term)] for term in ("mouse", "ate")]
+    assert result["summed"] == pytest.approx(np.sum(rows, axis=0))
+
+
+def test_a_narrow_window_finds_the_role_and_a_wide_one_the_topic():
+    for example, nearer, farther in (("narrow-window", "pilot", "oven"), ("wide-window", "oven", "pilot")):
+        result = finished_run("vectors", example=example).result()
+        cosines = dict(zip(result["words"], result["cosines"], strict=True))
+        assert cosines[nearer] > cosines[farther] + 0.2
+
+
+def test_the_largest_dot_product_need_not_be_the_nearest():
+    run = finished_run("vectors", counts=[[1, 1, 9], [1, 1, 0]], tf="raw", idf="none")
+    step = run.step(run.script.index(("dots",)))
+    assert step.formula.value == 9
+    assert "largest with d3" in render(step.narration) and "d2 will come first" in render(step.narration)

@@ -31,6 +31,12 @@ class Sparse(NamedTuple):
         dense[self.columns[self.span(row)]] = self.values[self.span(row)]
         return dense
 
+    def column(self, column: int) -> Floats:
+        """One column, with its zeros: in a table of documents, a term's own vector."""
+        dense, cells = np.zeros(self.height), np.flatnonzero(self.columns == column)
+        dense[self.starts.searchsorted(cells, "right") - 1] = self.values[cells]
+        return dense
+
     def spread(self, by_row: Floats) -> Floats:
         """A number for each row, repeated for each of its cells."""
         return by_row.repeat(np.diff(self.starts))

@@ -5,8 +5,9 @@ Left out: BM25, shifted PPMI, and making the vectors short with an SVD.
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -68,6 +69,23 @@ def cosines(vectors: Vectors, query: Floats) -> Floats:
     lengths = vectors.lengths * np.sqrt(query @ query)  # (rows,)
     similarity = np.divide(vectors.dots(query), lengths, out=np.zeros(len(lengths)), where=lengths > 0)
     return similarity
+
+
+def centroid(vectors: Iterable[Floats]) -> Floats:
+    """A text as the mean of its words' vectors. Their order is lost."""
+    words = list(vectors)
+    if not words:
+        raise ValueError("a centroid needs at least one vector")
+    mean = reduce(np.add, words) / len(words)
+    return mean
+
+
+def summed_weights(documents: Vectors, terms: Sequence[int]) -> Floats:
+    """The plainest search: in each document, add up the weights of the query's terms."""
+    asked = np.zeros(documents.cells.width)
+    asked[list(terms)] = 1
+    scores = documents.dots(asked)
+    return scores
 
 
 def highest(scores: Floats, count: int) -> list[int]:

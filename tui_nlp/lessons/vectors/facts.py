@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
 from tui_nlp.engines.meaning.negative_sampling import Floats
 from tui_nlp.engines.meaning.sparse import from_dense
-from tui_nlp.engines.meaning.weighting import highest, term_frequency
+from tui_nlp.engines.meaning.weighting import term_frequency
 from tui_nlp.language import Text
 from tui_nlp.lessons.text.width import short
 from tui_nlp.lessons.vectors import say
+from tui_nlp.lessons.vectors.geometry import MOST_TERMS, Geometry
 from tui_nlp.lessons.vectors.model import SEARCH, Model
 from tui_nlp.steps.forks import Fork, Knob
 from tui_nlp.steps.formula import Expression, Fact, Term, apply
 from tui_nlp.steps.views import Ref
 
-MOST_TERMS = 6  # in one sum; the smaller ones past these are one more term, which opens in turn
 TF_RULES = {"log": "log₁₀(count + 1)", "raw": "count", "relative": "count / length", "binary": "1 or 0"}
 TF_RULES |= {"sublinear": "1 + ln(count)"}
 IDF_RULES = {"log": "log₁₀(N / df)", "smooth": "ln((1 + N) / (1 + df)) + 1", "plus-one": "log₁₀(N / (df + 1))"}
@@ -33,14 +31,12 @@ def log10(operand: Expression) -> Expression:
     return apply("log₁₀", operand)
 
 
-class Facts:
-    """A ref is the name of a method here, followed by its arguments."""
-
+class Facts(Geometry):
     def __init__(self, model: Model) -> None:
         self.model, self.space, self.source, self.recipe = model, model.space, model.source, model.space.recipe
 
-    def explain(self, ref: Ref) -> Fact:
-        return getattr(self, str(ref[0]))(*ref[1:])
+    def row(self, kind: str, vector: int) -> Floats:
+        return self.model.row(kind, vector)
 
     def name(self, vector: int, width: int = 16) -> str:
         return "q" if vector == SEARCH else short(self.source.names[vector], width)
@@ -83,19 +79,6 @@ class Facts:
 
     def _count(self, vector: int, dimension: int) -> Term:
         return self.count(vector, dimension, with_lines=False).term()
-
-    def _sum(self, ref: Ref, parts: Floats, skip: int) -> tuple[list[int], list[Expression], float]:
-        """The largest parts to spell out, a term for all the rest, and the sum of both."""
-        present = np.flatnonzero(parts)
-        if len(present) <= MOST_TERMS:
-            return present.tolist(), [], float(parts.sum())
-        order = present[highest(abs(parts[present]), skip + MOST_TERMS)].tolist()
-        total = float(parts.sum() - parts[order[:skip]].sum())
-        if len(present) <= skip + MOST_TERMS:
-            return order[skip:], [], total
-        shown = order[skip:-1]
-        others = say("name.others", count=len(present) - len(order) + 1)
-        return shown, [Term(total - float(parts[shown].sum()), others, (*ref, skip + len(shown)))], total
 
     def size(self, vector: int, skip: int = 0) -> Fact:
         """All the counts of one vector."""
@@ -244,40 +227,8 @@ class Facts:
         value = float(self.model.row(kind, vector)[dimension])
         return Term(value, f"w({self._cell(vector, dimension)})", ("weight", vector, dimension))
 
-    def product(self, kind: str, first: int, second: int, dimension: int) -> Fact:
-        value = float(self.model.row(kind, first)[dimension] * self.model.row(kind, second)[dimension])
-        expression = self.entry(kind, first, dimension) * self.entry(kind, second, dimension)
-        return Fact(("product", kind, first, second, dimension), say("view.product"), value, expression)
-
-    def dot(self, kind: str, first: int, second: int, skip: int = 0) -> Fact:
-        ref, name = ("dot", kind, first, second), f"{self.name(first)} · {self.name(second)}"
-        shown, rest, total = self._sum(ref, self.model.row(kind, first) * self.model.row(kind, second), skip)
-        if not shown:
-            return Fact((*ref, skip), name, 0.0, note=say("why.disjoint"))
-        terms = (self.entry(kind, first, dimension) * self.entry(kind, second, dimension) for dimension in shown)
-        return Fact((*ref, skip), say("name.rest") if skip else name, total, apply("+", *terms, *rest), "Σ u × v")
-
-    def squares(self, kind: str, vector: int, skip: int = 0) -> Fact:
-        ref = ("squares", kind, vector)
-        shown, rest, total = self._sum(ref, self.model.row(kind, vector) ** 2, skip)
-        terms = [self.entry(kind, vector, dimension) ** 2 for dimension in shown]
-        return Fact((*ref, skip), say("name.rest"), total, apply("+", *terms, *rest) if terms else Term(0), "Σ v²")
-
-    def length(self, kind: str, vector: int) -> Fact:
-        squares = self.squares(kind, vector)
-        assert squares.expression
-        value = float(np.linalg.norm(self.model.row(kind, vector)))
-        return Fact(
-            ("length", kind, vector), f"‖{self.name(vector)}‖", value, apply("√", squares.expression), "√(Σ v²)"
-        )
-
-    def cosine(self, kind: str, first: int, second: int) -> Fact:
-        name = f"cos({self.name(first)}, {self.name(second)})"
-        fact = Fact(("cosine", kind, first, second), name, self.model.cosine(kind, first, second))
-        lengths = [self.length(kind, vector).term() for vector in (first, second)]
-        if not all(length.value for length in lengths):
-            return fact._replace(note=say("why.no_direction"))
-        if first == second:
-            return fact._replace(note=say("why.itself"))
-        expression = self.dot(kind, first, second).term() / apply("*", *lengths)
-        return fact._replace(expression=expression, rule="u · v / (‖u‖ × ‖v‖)", note=say(f"why.from_{kind}"))
+    def summed(self, document: int) -> Fact:
+        """The score of a search that only adds up weights."""
+        weights = [self.entry("weights", document, term) for term in dict.fromkeys(self.model.query.terms)]
+        name, value = f"Σ w({self.name(document)})", float(self.model.summed[document])
+        return Fact(("summed", document), name, value, apply("+", *weights), say("view.summed_rule"))

@@ -116,12 +116,18 @@ def read_query(source: Source, text: str, tokens: str) -> Query:
         return Query(numbers[0], [number for number in numbers[1:] if number is not None], unknown=unknown)
     if (found := source.find(text)) is not None and normal_form(text) not in source.dimension_of:
         return Query(found)
-    known = source.dimension_of
+    terms, unknown = known_words(source, text, tokens)
+    return Query(SEARCH, terms=terms, unknown=unknown)
+
+
+def known_words(source: Source, text: str, tokens: str) -> tuple[list[int], list[str]]:
+    """The numbers of a text's words, repeats included, and the words that the table lacks."""
+    known = source.dimension_of if source.method == "tf-idf" else source.number_of
     if not source.prose:
         known = {name.lower(): number for name, number in known.items()} | known
     words = [word if word in known or source.prose else word.lower() for word in _words(source, text, tokens)]
     unknown = list(dict.fromkeys(word for word in words if word not in known))
-    return Query(SEARCH, terms=[known[word] for word in words if word in known], unknown=unknown)
+    return [known[word] for word in words if word in known], unknown
 
 
 def _number(source: Source, word: str) -> int | None:
@@ -162,11 +168,9 @@ class Model:
     def _cosines(self, kind: str) -> Floats:
         return weighting.cosines(self.space.vectors[kind], self.row(kind, self.query.vector))
 
-    def cosine(self, kind: str, first: int, second: int) -> float:
-        """Of any two vectors."""
-        row, other = self.row(kind, first), self.row(kind, second)
-        lengths = float(np.linalg.norm(row) * np.linalg.norm(other))
-        return float(row @ other) / lengths if lengths else 0.0
+    @cached_property
+    def summed(self) -> Floats:
+        return weighting.summed_weights(self.space.vectors["weights"], self.query.terms)
 
     def ranking(self, count: int, kind: str = "weights") -> list[int]:
         return [other for other in highest(self.cosines(kind), count + 1) if other != self.query.vector][:count]

@@ -13,7 +13,8 @@ from tui_nlp.lessons.text.width import MORE, short
 from tui_nlp.lessons.vectors import say
 from tui_nlp.lessons.vectors.facts import Facts, whole
 from tui_nlp.lessons.vectors.model import SEARCH
-from tui_nlp.steps.views import Bar, Bars, Cell, Lazy, Point, Ref, Role, Scatter, Segment, Table, TokenLine, Tokens
+from tui_nlp.lessons.vectors.plane import plane, protractor
+from tui_nlp.steps.views import Bar, Bars, Cell, Lazy, Point, Ref, Role, Scatter, Table, TokenLine, Tokens
 
 SHORT_TABLE = 6  # terms; with more, the details stand beside the table and not beneath it
 CONCORDANCE, BEYOND_WINDOW = 12, 2  # lines; words shown outside the window
@@ -34,7 +35,7 @@ def as_text(cell: Cell) -> Cell:
     return cell._replace(content=say("plain", value=cell.content))
 
 
-def _when(condition: bool, role: Role) -> Role:
+def when(condition: bool, role: Role) -> Role:
     return role if condition else Role.PLAIN
 
 
@@ -73,7 +74,7 @@ class Pictures:
         return Table(title, words, labels, Lazy(len(labels), lambda i: Lazy(len(words), lambda j: cell(i, j))), focus)
 
     def _words(self, lit: int | None = None) -> list[Cell]:
-        return [Cell(self.facts.word(word), _when(j == lit, Role.READ)) for j, word in enumerate(self.dimensions)]
+        return [Cell(self.facts.word(word), when(j == lit, Role.READ)) for j, word in enumerate(self.dimensions)]
 
     def _heat(self, kind: str) -> tuple[float, float]:
         return min(float(self.values[kind].min()), 0), float(self.values[kind].max())
@@ -86,7 +87,7 @@ class Pictures:
     def counts(self, known: int = 999, active: int | None = None, margins: int = -1, lit: int | None = None) -> Table:
         """With `known` vectors counted. From 0, `margins` is how many dimensions have their idf or probability."""
         vectors, dimensions, values = self.vectors, self.dimensions, self.values["counts"]
-        labels = [self.label(vector, _when(i == active, Role.ACTIVE)) for i, vector in enumerate(vectors)]
+        labels = [self.label(vector, when(i == active, Role.ACTIVE)) for i, vector in enumerate(vectors)]
         words = self._words(lit)
         if margins >= 0 and self.by_document:
             labels += [Cell("df"), Cell("  idf")]
@@ -99,7 +100,7 @@ class Pictures:
             if i >= known:
                 return WAITING
             forced = (vectors[i], dimensions[j]) in self.recounted
-            return Cell(whole(values[i, j]), _when(forced, Role.AT_RISK), ("count", vectors[i], dimensions[j]))
+            return Cell(whole(values[i, j]), when(forced, Role.AT_RISK), ("count", vectors[i], dimensions[j]))
 
         focus = (active or 0, 0) if lit is None else (len(labels) - 1, lit)
         table = self._grid(self._title("counts"), labels, words, cell, focus, self.by_document)
@@ -114,9 +115,9 @@ class Pictures:
         word = self.dimensions[j]
         if i < last:
             total, name = (space.df, "df") if self.by_document else (space.margins.contexts, "context_total")
-            return as_text(number(total[word], (name, word), _when(j == lit, Role.READ)))
+            return as_text(number(total[word], (name, word), when(j == lit, Role.READ)))
         value, name = (space.idf, "idf") if self.by_document else (space.margins.context_probability, "p_context")
-        return as_text(number(value[word], (name, word), _when(j == lit, Role.ACTIVE))) if j < done else WAITING
+        return as_text(number(value[word], (name, word), when(j == lit, Role.ACTIVE))) if j < done else WAITING
 
     def weights(self, upto: tuple[int, int] | None = None) -> Table:
         """Filled in as far as one cell, or all of it."""
@@ -125,7 +126,7 @@ class Pictures:
             if upto and (i, j) > upto:
                 return WAITING
             ref = ("weight", self.vectors[i], self.dimensions[j])
-            return number(self.values["weights"][i, j], ref, _when((i, j) == upto, Role.ACTIVE))
+            return number(self.values["weights"][i, j], ref, when((i, j) == upto, Role.ACTIVE))
 
         labels, focus = [self.label(vector) for vector in self.vectors], upto or (0, 0)
         table = self._grid(self._title("weights"), labels, self._words(), cell, focus, self.by_document)
@@ -137,7 +138,7 @@ class Pictures:
         tf = facts.tf_of(vector) if self.by_document else counts
 
         def cell(line: int, j: int) -> Cell:
-            word, role = self.dimensions[j], _when(j == lit, Role.READ)
+            word, role = self.dimensions[j], when(j == lit, Role.READ)
             if line == 0:
                 return Cell(whole(counts[j]), role, ("count", vector, word))
             if self.by_document:
@@ -229,16 +230,13 @@ class Pictures:
                 bars.append(Bar([self.label(other), *[Cell("·", Role.PENDING)] * len(kinds)], 0))
                 continue
             cosines = {kind: float(self.model.cosines(kind)[other]) for kind in kinds}
-            role = _when(at == known - 1, Role.ACTIVE)
+            role = when(at == known - 1, Role.ACTIVE)
             if final and cosines["weights"] > 0:
-                role = _when(math.isclose(cosines["weights"], self.model.cosines("weights")[others[0]]), Role.CHOSEN)
+                role = when(math.isclose(cosines["weights"], self.model.cosines("weights")[others[0]]), Role.CHOSEN)
             roles = {"counts": Role.MUTED, "weights": role}
             cells = [number(cosines[kind], ("cosine", kind, query, other), roles[kind]) for kind in kinds]
             bars.append(Bar([self.label(other), *cells], max(cosines["weights"], 0), role))
-        columns: tuple[Text, ...] = (
-            "",
-            *(say("view.raw") if kind == "counts" else say(f"method.{self.method}") for kind in kinds),
-        )
+        columns: tuple[Text, ...] = ("", *map(self._kind, kinds))
         title = say("view.cosines", name=self.label(query).content)
         return Bars(title, bars, columns, 1, 0 if final else max(known - 1, 0), (0, 5, 5)[: len(columns)], note_width=0)
 
@@ -256,25 +254,75 @@ class Pictures:
         columns, labels = [Cell("cos"), Cell(say("view.text"))], [self.label(other) for other in documents]
         return Table(say("view.hits", name=self.label(query).content), columns, labels, rows, align="rl", heat=(0, 1))
 
-    def angles(self, others: Sequence[int], active: int | None = None) -> Scatter:
-        """Each vector at its true angle from the query. The angles between the others mean nothing."""
-        query, cosines = self.model.query.vector, self.model.cosines("weights")
-        points = [Point(1, 0, self.label(query, Role.READ))]
-        for other in sorted(others, key=lambda other: other != active)[:PAIRED]:
-            cosine = min(max(float(cosines[other]), -1), 1)
-            label = Cell(
-                self.facts.name(other), _when(other == active, Role.ACTIVE), ("cosine", "weights", query, other)
-            )
-            points.append(Point(cosine, math.sqrt(1 - cosine**2), label))
-        roles = [Role.MUTED if point.label.role is Role.PLAIN else point.label.role for point in points]
-        segments = [Segment(len(points), end, role) for end, role in reversed(list(enumerate(roles)))]
-        left = -1.05 if any(point.x < 0 for point in points) else -0.05
-        return Scatter(say("view.angles"), [*points, Point(0, 0, Cell())], (left, 2.1), (-0.05, 1.1), segments)
+    def angles(self, others: Sequence[int], active: int | None = None, to_scale: bool = False) -> Scatter:
+        query, cosines, rays = self.model.query.vector, self.model.cosines("weights"), []
+        others = sorted(others, key=lambda other: other != active)[:PAIRED]
+        for other in others:
+            label = self.label(other, when(other == active, Role.ACTIVE))
+            label = label._replace(ref=("cosine", "weights", query, other), tint=self._tint(other))
+            rays.append((label, float(cosines[other])))
+        lengths = [float(np.linalg.norm(self.model.row("weights", vector))) for vector in (query, *others) if to_scale]
+        return protractor(self.label(query, Role.READ), rays, lengths)
+
+    def _tint(self, vector: int) -> int | None:
+        return self.vectors.index(vector) if vector in self.vectors else None
+
+    def arrows(self, kind: str, known: int = 999) -> Scatter:
+        """The first `known` vectors, in the two dimensions whose weights differ most among them."""
+        spread, values = self.values["weights"].std(axis=0), self.values[kind].clip(0)
+        order = highest(spread, len(spread))
+        across = order[0]
+        apart = (j for j in order if values[:, j].argmax() != values[:, across].argmax() and spread[j])
+        up = next(apart, order[min(1, len(order) - 1)])
+        tips = [
+            Point(float(values[i, across]), float(values[i, up]), self.label(vector)._replace(tint=i))
+            for i, vector in enumerate(self.vectors[: min(known, PAIRED)])
+        ]
+        x, y = (self.facts.word(self.dimensions[j]) for j in (across, up))
+        title = "" if kind == "counts" else say("view.plane", what=self._kind(kind))
+        return plane(title, tips, (x, y), (float(values[:, across].max()), float(values[:, up].max())))
+
+    def _kind(self, kind: str) -> Text:
+        return say("view.raw") if kind == "counts" else say(f"method.{self.method}")
+
+    def margin_bars(self, lit: int) -> Bars:
+        """Each dimension's idf or probability, as far as one."""
+        space, bars = self.space, []
+        values, name = (space.idf, "idf") if self.by_document else (space.margins.context_probability, "p_context")
+        for j, word in enumerate(self.dimensions):
+            role = when(j == lit, Role.ACTIVE)
+            figure = number(values[word], (name, word)) if j <= lit else Cell("·", Role.PENDING)
+            bars.append(Bar([Cell(self.facts.word(word), role), figure], float(values[word]) * (j <= lit), role))
+        most = float(values[self.dimensions].max()) or 1
+        return Bars(say(f"view.margins.{self.method}"), bars, (), most, max(lit, 0), (0, 5), note_width=0)
+
+    def lengths(self, others: Sequence[int]) -> Bars:
+        """Each one's dot product with the query, beside its length."""
+        query, facts = self.model.query.vector, self.facts
+        found = [(facts.dot("weights", query, other), facts.length("weights", other)) for other in others]
+        dots: list[float] = [dot.value for dot, _ in found]  # type: ignore[misc]
+        bars = []
+        for other, value, both in zip(others, dots, found, strict=True):
+            role = when(value == max(dots) > 0, Role.ACTIVE)
+            figures = [number(fact.value, fact.ref) for fact in both]  # type: ignore[arg-type]
+            bars.append(Bar([self.label(other, role), *figures], max(value, 0), role))
+        return Bars(say("view.dots", name=self.label(query).content), bars, ("", "u · v", "‖v‖"), note_width=0)
+
+    def sums(self, documents: Sequence[int]) -> Table:
+        """The weight of each of the query's terms in each document, and their sum."""
+        terms, rows = list(dict.fromkeys(self.model.query.terms)), []
+        for at, other in enumerate(documents):
+            weights = self.model.row("weights", other)
+            total = as_text(number(self.model.summed[other], ("summed", other), when(not at, Role.ACTIVE)))
+            rows.append([total, *(number(weights[term], ("weight", other, term)) for term in terms)])
+        columns = [Cell("Σ"), *(Cell(self.facts.word(term)) for term in terms)]
+        labels, top = [self.label(other) for other in documents], float(self.model.summed.max())
+        return Table(say("view.sums"), columns, labels, rows, width=5, heat=(0, top), least_rows=5)
 
     def similarities(self, kind: str) -> Table:
         vectors = self.vectors[:PAIRED]
-        rows = [[number(self.model.cosine(kind, a, b), ("cosine", kind, a, b)) for b in vectors] for a in vectors]
-        title = say("view.from", what=say("view.raw") if kind == "counts" else say(f"method.{self.method}"))
+        rows = [[number(self.facts.cosine_of(kind, a, b), ("cosine", kind, a, b)) for b in vectors] for a in vectors]
+        title = say("view.from", what=self._kind(kind))
         labels = [self.label(vector) for vector in vectors]
         return Table(title, labels, labels, rows, width=5, heat=(0, 1), least_rows=min(len(rows), 5))
 

@@ -14,6 +14,7 @@ from tui_nlp.lessons.vectors import say
 from tui_nlp.lessons.vectors.facts import IDF_RULES, TF_RULES, Facts, whole
 from tui_nlp.lessons.vectors.model import SEARCH, Model
 from tui_nlp.lessons.vectors.pictures import Pictures
+from tui_nlp.lessons.vectors.plane import degrees
 from tui_nlp.steps.forks import Decision, Fork, Knob, Option
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.run import Cost, Run
@@ -48,6 +49,7 @@ class VectorsRun(Run):
             counts = self.pictures.values["counts"]
             script += [("weigh", *cell) for cell in np.argwhere((counts > 0) | (counts.size <= EVERY_CELL)).tolist()]
             script.append(("keywords",))
+            script += [("sums",)] * bool(self.model.query.terms) + [("dots",)] * bool(self.others)
         script += [("compare", at) for at in range(len(self.others))]
         return script + [("pairs",), ("rank",)] * bool(self.others)
 
@@ -103,7 +105,8 @@ class VectorsRun(Run):
         if self.source.prose and self.method != "one-hot":
             picture = self._beside(pictures.counts(known=0), pictures.text(None))
             return Step(picture, say(f"step.corpus.{self.method}", **sizes), anchor=self._counting())
-        picture = Column(pictures.counts(), *[Extra(pictures.similarities("counts"))] * (self.method != "one-hot"))
+        below = [Extra(pictures.arrows("counts")), Extra(pictures.similarities("counts"))]
+        picture = Column(pictures.counts(), *below * (self.method != "one-hot"))
         knobs = self._knobs(index, self.vectors[0], self.dimensions)
         return Step(picture, say(f"step.given.{self.method}", **sizes), anchor=self._counting(), knobs=knobs)
 
@@ -134,12 +137,12 @@ class VectorsRun(Run):
     def _totals(self, index: int) -> Step:
         narration = say("step.totals_k" if self.recipe.add_k else "step.totals", k=whole(self.recipe.add_k))
         knobs = self._knobs(index, self.query, [])
-        picture = Column(self.pictures.counts(margins=0), Extra(self.pictures.keywords("counts")))
+        picture = Column(self.pictures.counts(margins=0), Extra(self.pictures.margin_bars(-1)))
         return Step(picture, narration, self.facts.total(), self._margins_anchor("words"), knobs=knobs)
 
     def _margin(self, index: int, j: int) -> Step:
         space, recipe, word = self.space, self.recipe, self.dimensions[j]
-        picture = Column(self.pictures.counts(margins=j + 1, lit=j), Extra(self.pictures.keywords("counts")))
+        picture = Column(self.pictures.counts(margins=j + 1, lit=j), Extra(self.pictures.margin_bars(j)))
         name = self.facts.word(word)
         if self.method == "ppmi":
             plain = space.margins.contexts[word] / (space.total or 1)
@@ -172,7 +175,10 @@ class VectorsRun(Run):
             narration = say(f"step.ppmi.{case}", expected=expected, ratio=seen / (expected or 1), **names)
             arguments = (space.counts, recipe.add_k, recipe.context_power)
             anchor = Anchor(weighting.ppmi, "weights", lambda: weighting.ppmi(*arguments))
-        picture = self._beside(pictures.weights((i, j)), pictures.working(i, j), pictures.counts(margins=999))
+        aside: Picture = pictures.counts(margins=999)
+        if not self.source.prose:  # in a text, no two dimensions tell much
+            aside = Column(aside, Extra(pictures.arrows("weights", i + (j == len(self.dimensions) - 1))))
+        picture = self._beside(pictures.weights((i, j)), pictures.working(i, j), aside)
         decision, knobs = self._variants(index, "tf"), self._knobs(index, vector, [word])
         return Step(picture, narration, facts.weight(vector, word), anchor, decision, knobs)
 
@@ -187,6 +193,31 @@ class VectorsRun(Run):
         words = {"best": self.facts.word(best[0]), "common": self.facts.word(common[0])}
         narration = say(f"step.keywords.{'same' if best == common else 'other'}", name=self._name(vector), **words)
         return Step(picture, narration, self.facts.weight(vector, best[0]), anchor)
+
+    def _sums(self, index: int) -> Step:
+        model, weights = self.model, self.space.vectors["weights"]
+        best = weighting.highest(model.summed, self.top)
+        anchor = Anchor(
+            weighting.summed_weights, "scores", lambda: weighting.summed_weights(weights, model.query.terms)
+        )
+        narration = say("step.sums.some" if model.summed[best[0]] > 0 else "step.sums.none", best=self._name(best[0]))
+        shown = [other for other in best if model.summed[other] > 0] or best
+        texts = [Extra(self.pictures.text(None))] if self.source.prose else []
+        picture = Row(self.pictures.sums(shown), *texts)
+        return Step(picture, narration, self.facts.summed(best[0]), anchor, self._variants(index, "tf"))
+
+    def _dots(self, index: int) -> Step:
+        """Why the cosine divides by the lengths."""
+        weights, query = self.space.vectors["weights"], self.model.row("weights", self.query)
+        dots, cosines = weights.dots(query)[self.others], self.model.cosines("weights")[self.others]
+        best, nearest = (self.others[weighting.highest(values, 1)[0]] for values in (dots, cosines))
+        case = "none" if dots.max() <= 0 else "same" if best == nearest else "other"
+        narration = say(f"step.dots.{case}", best=self._name(best), other=self._name(nearest))
+        top = Row(self.pictures.lengths(self.others), self.pictures.angles(self.others, best, to_scale=True))
+        picture = Column(top, Extra(self.pictures.pair(best)))
+        anchor = Anchor(weighting.cosines, "lengths", lambda: weighting.cosines(weights, query))
+        fact = self.facts.dot("weights", self.query, best)._replace(name="u · v")  # two names would not fit
+        return Step(picture, narration, fact, anchor)
 
     def _comparing(self) -> Anchor:
         vectors, query = self.space.vectors["weights"], self.model.row("weights", self.query)
@@ -205,7 +236,7 @@ class VectorsRun(Run):
             first=self._name(self.query),
             second=self._name(other),
             word=self.facts.word(word),
-            angle=math.degrees(math.acos(min(max(cosine, -1), 1))),
+            angle=degrees(cosine),
         )
         fact, knobs = self.facts.cosine("weights", self.query, other), self._knobs(index, other, [word])
         return Step(picture, narration, fact, self._comparing(), knobs=knobs, link=self._from(other))
@@ -219,7 +250,7 @@ class VectorsRun(Run):
             return Step(tables[0], say("step.pairs.one-hot"), anchor=self._comparing())
         vectors, spans = self.vectors[: len(tables[0].rows)], dict[str, float]()
         for kind in ("counts", "weights"):
-            found = [self.model.cosine(kind, a, b) for at, a in enumerate(vectors) for b in vectors[:at]]
+            found = [self.facts.cosine_of(kind, a, b) for at, a in enumerate(vectors) for b in vectors[:at]]
             spans |= {f"{kind}_low": min(found), f"{kind}_high": max(found)}
         return Step(Column(*tables), say("step.pairs.both", method=self.heading, **spans), anchor=self._comparing())
 
@@ -232,7 +263,8 @@ class VectorsRun(Run):
         shown = (found or self.others) if self.source.prose else self.model.ranking(self.top)
         is_search = self.method == "tf-idf" and self.source.prose
         main = pictures.hits(shown) if is_search else pictures.bars(shown, final=True)
-        picture = Row(main, Extra(pictures.angles(shown)) if is_search else pictures.angles(shown))
+        angles = pictures.angles(shown)
+        picture = Column(Row(main, Extra(angles) if is_search else angles), Extra(pictures.pair(shown[0])))
         cosines = self.model.cosines("weights")
         anchor = Anchor(weighting.highest, "best", lambda: weighting.highest(cosines, self.top))
         if not found:
@@ -262,10 +294,11 @@ class VectorsRun(Run):
         for kind, name in (("counts", "counts"), ("weights", weights)):
             table = np.array([model.row(kind, vector)[dimensions] for vector in vectors])
             result[name] = (table.T if by_document else table).tolist()
-            result[f"from_{name}"] = [[model.cosine(kind, a, b) for b in vectors] for a in vectors]
+            result[f"from_{name}"] = [[self.facts.cosine_of(kind, a, b) for b in vectors] for a in vectors]
         result["counts"] = [list(map(whole, row)) for row in result["counts"]]
         if by_document:
             result["idf"] = self.space.idf[dimensions].tolist()
+            result |= {"summed": model.summed[vectors].tolist()} if model.query.terms else {}
         elif self.method == "ppmi":
             result["total"] = whole(self.space.total)
         return result | {

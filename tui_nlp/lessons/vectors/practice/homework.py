@@ -24,8 +24,7 @@ from tui_nlp.steps.views import Cell, Column, Picture, Role, Table
 
 def questions(work: Work) -> Iterator[Question]:
     run = work.run
-    assert isinstance(run, VectorsRun)
-    if not run.pictures.is_whole or run.method == "one-hot":
+    if not isinstance(run, VectorsRun) or not run.pictures.is_whole or run.method == "one-hot":
         raise InputError(say("not_by_hand"))
     steps = {entry: index for index, entry in enumerate(run.script)}
     yield from _tf_idf(run, steps) if run.method == "tf-idf" else _ppmi(run, steps)
