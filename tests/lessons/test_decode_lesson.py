@@ -9,6 +9,7 @@ from tui_nlp.errors import InputError
 from tui_nlp.language import render
 from tui_nlp.practice.marking import Verdict, mark_work
 from tui_nlp.steps.forks import Fork
+from tui_nlp.steps.views import Role, views_of
 
 YES_OK = {
     "": {"yes": 0.5, "ok": 0.4, "</s>": 0.1},
@@ -130,3 +131,22 @@ async def test_the_keys_change_the_width_and_force_a_word():
     assert "“yes yes </s>” is the best" in seat.text
     await seat.press("home right right 2 end")
     assert "“ok ok </s>” is the best" in seat.text
+
+
+def test_the_unexplored_tree_and_the_row_being_read_are_shown():
+    run = finished_run("decode", example="yes-ok")
+    tree = views_of(run.step(0).picture)[0]
+    assert sum(branch.cell.content == "</s>" for branch in tree.branches) == 7
+    assert {branch.cell.role for branch in tree.branches[1:]} == {Role.PENDING}
+    table = views_of(run.step(3).picture)[2]
+    assert [label.content for label in table.labels if label.role is Role.READ] == ["yes"]
+    assert [run.explain(cell.ref).value for cell in table.rows[1]] == [0.4, 0.3, 0.3]
+
+
+def test_the_line_gives_each_word_a_stretch_as_long_as_its_chance():
+    run = finished_run("decode", example="nucleus")
+    [line] = views_of(run.step(4).picture)[2].lines
+    widths = [len(chip.content) + 2 for chip in line.cells]
+    shares = list(run.result()["distribution"].values())
+    assert [width / sum(widths) for width in widths] == pytest.approx(shares, abs=0.02)
+    assert [chip.content.strip() for chip in line.cells if chip.role is Role.CHOSEN] == [run.result()["kept"][0]]

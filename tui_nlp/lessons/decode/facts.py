@@ -23,6 +23,8 @@ class Facts:
         self.trace = trace
 
     def explain(self, ref: Ref) -> Fact:
+        if ref[0] == "entry" and isinstance(self.trace.source, Typed):
+            return self.trace.source.entry(int(ref[1]), str(ref[2]))
         words = tuple(map(str, ref[1:]))
         fact = getattr(self, str(ref[0]))(words)
         return (

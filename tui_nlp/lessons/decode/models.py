@@ -68,14 +68,26 @@ class Typed(Source):
                 scale = max(rest + row[word] - p, 0) / rest if rest > 0 else 0
                 if p or scale:
                     self.table.rows[history] = {other: p if other == word else q * scale for other, q in row.items()}
+        self.prefixes = sorted(self.table.rows, key=lambda prefix: prefix == ("*",))
+        self.next_words = list(dict.fromkeys(word for prefix in self.prefixes for word in self.table.rows[prefix]))
+        self.longest_row = max(map(len, self.table.rows.values()))
 
     @property
     def model(self) -> Table:
         return self.table
 
+    def entry(self, row: int, word: str) -> Fact:
+        """One number of the table, whether or not the search reads it."""
+        prefix = self.prefixes[row]
+        fact = Fact(("entry", row, word), f"P({word} | {' '.join(prefix) or '<s>'})", self.table.rows[prefix][word])
+        return self._given(fact, prefix)
+
     def origin(self, fact: Fact, history: Words, word: str) -> Fact:
-        row = " ".join(self.table.row_for(history)) or "<s>"
-        key = "changed" if history in self.changed else "otherwise" if row == "*" else "given"
+        return self._given(fact, self.table.row_for(history))
+
+    def _given(self, fact: Fact, prefix: Words) -> Fact:
+        row = " ".join(prefix) or "<s>"
+        key = "changed" if prefix in self.changed else "otherwise" if row == "*" else "given"
         return fact._replace(note=say(f"why.{key}", row=row))
 
 

@@ -10,21 +10,60 @@ from tui_nlp.engines.neural.search import per_token
 from tui_nlp.language import Text, format_number
 from tui_nlp.lessons.decode import say
 from tui_nlp.lessons.decode.facts import Facts
-from tui_nlp.lessons.decode.trace import CHOICES_SHOWN, ROOT, Scene, Trace, tail, text_of
-from tui_nlp.steps.views import Bar, Bars, Branch, Cell, Column, Extra, Lazy, Note, Picture, Role, Row, Table, Tree
+from tui_nlp.lessons.decode.models import Ngram, SavedNetwork, Typed
+from tui_nlp.lessons.decode.panels import dart_line, model_table, written
+from tui_nlp.lessons.decode.trace import CHOICES_SHOWN, ROOT, WHOLE_DEPTH, Scene, Trace, tail
+from tui_nlp.steps.views import (
+    Bar,
+    Bars,
+    Branch,
+    Cell,
+    Column,
+    Extra,
+    Lazy,
+    Picture,
+    Role,
+    Row,
+    Table,
+    TokenLine,
+    Tokens,
+    Tree,
+)
 
 TREE_WIDTH, LABEL_ROOM, BAR_ROWS = 46, 12, 8
-WHOLE_DEPTH, LEVELS_SHOWN, MOST_ROOTS = 4, 2, 12  # a deeper tree is shown by its last levels
+LEVELS_SHOWN, MOST_ROOTS = 2, 12  # a deeper tree is shown by its last levels
 
 
 def picture(trace: Trace, scene: Scene) -> Picture:
-    if scene.phase == "end" and trace.logs:
-        answer = Note("", [Cell(text_of(trace.plan.prompt + trace.ranked()[0].words), Role.CHOSEN)], 76)
-        return Column(answer, hypotheses(trace, scene), Extra(tree(trace, scene)))
+    search, source = tree(trace, scene), trace.source
+    model = [model_table(trace, scene, source)] if isinstance(source, Typed) else []
     if scene.phase == "end":
-        return Row(tree(trace, scene), ranking(trace))
-    side = chances(trace, scene) if trace.plan.method == "sample" and scene.depth else candidates(trace, scene)
-    return Column(Row(tree(trace, scene), side), Extra(hypotheses(trace, scene)))
+        answer = written(trace, trace.ranked()[0].words)
+        if trace.logs:
+            return Column(answer, hypotheses(trace, scene), Extra(search))
+        return Column(Row(search, ranking(trace)), Extra(answer), *map(Extra, model))
+    if not scene.depth:
+        beside: list[Picture] = [Extra(table) for table in model]
+        if isinstance(source, Ngram | SavedNetwork) and trace.beams[1:]:  # a network may still be training
+            beside = [chances(trace, Scene("expand", 1))]
+        return Column(Row(search, *beside), _method(trace))
+    if trace.plan.method != "sample":
+        first, *rest = *model, hypotheses(trace, scene)
+        return Column(Row(search, candidates(trace, scene)), Extra(Row(first, *map(Extra, rest))))
+    drawn = trace.kept(scene.depth)[0].words
+    line = [dart_line(trace, drawn)] if scene.phase == "draw" and drawn not in trace.forced else []
+    return Column(Row(search, chances(trace, scene)), *line, *map(Extra, model or [hypotheses(trace, scene)]))
+
+
+def _method(trace: Trace) -> Tokens:
+    """What one round does, in order."""
+    _, width, _, _, (temperature, top_k, top_p), _, _ = trace.plan
+    stages = [say("round.extend"), say("round.score"), say("round.keep" if width else "round.all", width=width)]
+    if trace.plan.method == "sample":
+        stages = [say("round.ask"), *[say("round.temper", t=temperature)] * (temperature != 1)]
+        stages += [say("round.cut")] * bool(top_k or top_p < 1) + [say("round.draw")]
+    lines = [TokenLine(Cell(str(at + 1)), [Cell(stage, tint=at)]) for at, stage in enumerate(stages)]
+    return Tokens(say("round.title"), lines)
 
 
 def roles(trace: Trace, scene: Scene) -> dict[Words, Role]:
@@ -70,11 +109,20 @@ def tree(trace: Trace, scene: Scene) -> Tree:
         focus = place if lit and words == lit[0] else focus
         for child in _shown(trace, scene, hypothesis, role_of) if words in extended else ():
             add(child, place)
+        if words not in extended:
+            add_unexplored(words, place)
+
+    def add_unexplored(words: Words, parent: int) -> None:
+        for child in trace.possible.get(words, ()):
+            branches.append(Branch(Cell(tail(child[-1:], LABEL_ROOM), Role.PENDING), parent))
+            add_unexplored(child, len(branches) - 1)
 
     for root in _roots(trace, top, lit):
         add(root, -1)
     title = say("title.log_tree" if trace.logs else "title.tree")
-    return Tree(title, branches, focus, TREE_WIDTH, BAR_ROWS + 1, sideways=True)
+    return Tree(
+        title, branches, focus, TREE_WIDTH if scene.depth else 0, 0 if trace.possible else BAR_ROWS, sideways=True
+    )
 
 
 def _roots(trace: Trace, top: int, lit: list[Words]) -> list[Hypothesis]:
@@ -107,7 +155,7 @@ def candidates(trace: Trace, scene: Scene) -> Bars:
         return Bar(cells, math.exp(found[place].score - top), role)
 
     columns = ("", "ln P" if trace.logs else "P")
-    return Bars(say("title.candidates"), Lazy(len(found), bar), columns, 1, 0, (12, 6), BAR_ROWS, 0)
+    return Bars(say("title.candidates"), Lazy(len(found), bar), columns, 1, 0, (12, 6), BAR_ROWS - 2, 0)
 
 
 def chances(trace: Trace, scene: Scene) -> Bars:
@@ -122,7 +170,7 @@ def chances(trace: Trace, scene: Scene) -> Bars:
         label = Cell(tail(child.words[-1:], 10), Role.PLAIN if role is Role.ACTIVE else role)
         bars.append(Bar([label, *numbers, Cell()][:3], after.value, role))  # type: ignore[arg-type]
     columns = ("", say("column.before"), say("column.after")) if scene.phase != "expand" else ("", "P", "")
-    return Bars(say("title.next"), bars, columns, 1, 0, (6, 5, 5), BAR_ROWS, 0)
+    return Bars(say("title.next"), bars, columns, 1, 0, (6, 5, 5), len(bars), 0)
 
 
 def ranking(trace: Trace) -> Table:

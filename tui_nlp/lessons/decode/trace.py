@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from tui_nlp.steps.forks import Fork
 
 MOST_BRANCHES = 1_000  # of an exhaustive search
 WHOLE_ROW, BRANCHES_SHOWN, CHOICES_SHOWN = 8, 3, 7  # a row this short is shown whole; of a longer one, the likeliest
+WHOLE_DEPTH, WHOLE_LEAVES = 4, 12  # a tree up to this size is drawn whole
 ROOT = Hypothesis((), 0.0)
 
 
@@ -99,6 +100,23 @@ class Trace:
     def kept(self, depth: int) -> list[Hypothesis]:
         return [hypothesis for hypothesis in self.beams[depth] if len(hypothesis.words) == depth]
 
+    @cached_property
+    def possible(self) -> dict[Words, list[Words]]:
+        """Every sentence beginning that a table allows, with its extensions; nothing if they are too many to draw."""
+        found, waiting, leaves = dict[Words, list[Words]](), [ROOT.words], 0
+        while waiting and not self.logs:
+            words = waiting.pop()
+            if words[-1:] == (decoding.STOP,) or len(words) == self.plan.length:
+                leaves += 1
+                continue
+            p = self.next_word(words)
+            order = sorted(p.nonzero()[0].tolist(), key=lambda word: -p[word])
+            found[words] = [(*words, self.vocabulary.words[word]) for word in order]
+            waiting += found[words]
+            if len(words) >= WHOLE_DEPTH or leaves + len(waiting) > WHOLE_LEAVES:
+                return {}
+        return found
+
     def missed(self) -> list[Words]:
         """Forced hypotheses that the search never met, or had no place for."""
         met = {hypothesis.words for beam in self.beams for hypothesis in beam}
@@ -123,12 +141,14 @@ class Trace:
         """Of the last word, given those before it."""
         return float(self.next_word(words[:-1])[self.vocabulary.numbers[words[-1]]])
 
+    def held(self, words: Words) -> Hypothesis:
+        return next(hypothesis for hypothesis in self.beams[len(words)] if hypothesis.words == words)
+
     def score(self, words: Words) -> float:
         """ln P of a hypothesis of the search, or of an extension of one."""
         if not words:
             return 0.0
-        parent = next(hypothesis for hypothesis in self.beams[len(words) - 1] if hypothesis.words == words[:-1])
-        return parent.score + math.log(self.probability(words))
+        return self.held(words[:-1]).score + math.log(self.probability(words))
 
     def value(self, hypothesis: Hypothesis) -> float:
         """Its score as the screen shows it."""
