@@ -8,6 +8,7 @@ import pytest
 
 from tests.screen import Seat
 from tests.support import finished_run, problem_of, result_of
+from tui_nlp.engines.words.ngram_counts import END
 from tui_nlp.errors import InputError
 from tui_nlp.language import render
 from tui_nlp.lessons import find_lesson
@@ -210,3 +211,39 @@ def test_a_saved_summariser_writes_word_by_word(tmp_path):
 def test_only_a_trained_model_can_be_saved():
     with pytest.raises(InputError):
         example("bert-base").saved()
+
+
+def test_without_roles_the_scores_are_symmetric_and_each_word_prefers_itself():
+    result = finished_run("attention", example="no-roles").result()
+    assert np.allclose(result["scores"], np.transpose(result["scores"]))
+    assert np.argmax(result["weights"], axis=1).tolist() == [0, 1, 2]
+
+
+def test_a_test_file_is_scored_as_the_model_would_score_each_word():
+    lines = ["the key near the doors is red", "the zebra", "the old books by the cup are new"]
+    run = finished_run("attention", example="agreement", test=lines)
+    model, chances, right = run.tested_model(), [], []
+    for words in map(str.split, lines):
+        for at, word in enumerate([*model.vocabulary.number(words), END]):
+            chances.append(model.next_word(words[:at])[word])
+            right.append(model.next_word(words[:at]).argmax() == word)
+    scores = run.result()["test"]
+    assert scores["perplexity"] == pytest.approx(np.exp(-np.log(chances).mean()), rel=1e-4)
+    assert (scores["accuracy"], scores["unknown"]) == (np.mean(right), 1 / 17)
+    worst = max(run.report().items, key=lambda item: item.errors)
+    opens_after = 1 if chances[9] < chances[10] else 2  # of "zebra" and the </s> that follows, the less likely is next
+    assert (worst.number, worst.link().options["text"].split()) == (2, ["the", "zebra"][:opens_after])
+
+
+def test_summaries_are_tested_whole_and_a_saved_model_scores_the_same(tmp_path):
+    pairs = ["the dog chased the cat\tdog chased cat", "the owl saw the hen\towl fed hen", "the " * 20 + "\tdog"]
+    run = finished_run("attention", example="summary", test=pairs, sentence=2)
+    scores = run.result()["test"]
+    assert (scores["exact"], scores["coverage"]) == (0.5, 2 / 3)
+    assert run.history == ["the", "owl", "saw", "the", "hen", "<sep>"]
+    (tmp_path / "model.npz").write_bytes(run.saved())
+    saved = finished_run("attention", load=str(tmp_path / "model.npz"), test=pairs)
+    assert saved.result()["test"] == pytest.approx(scores, rel=1e-5)  # in single precision
+    for options, message in (({"test": ["no pair"]}, "needs a text"), ({"test": pairs, "sentence": 4}, "has 3")):
+        with pytest.raises(InputError, match=message):
+            finished_run("attention", example="summary", **options)

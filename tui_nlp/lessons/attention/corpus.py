@@ -47,8 +47,11 @@ class Corpus(NamedTuple):
 
     def opening(self) -> list[str]:
         """The start of a sentence, held out if any is, for the model to continue."""
-        words = list((self.held_out or self.sentences)[0])
-        return words[: words.index(SEPARATOR) + 1 if SEPARATOR in words else min(len(words) - 1, USUAL_OPENING)]
+        return opening_of((self.held_out or self.sentences)[0])
+
+
+def opening_of(words: Sequence[str]) -> list[str]:
+    return list(words[: words.index(SEPARATOR) + 1 if SEPARATOR in words else min(len(words) - 1, USUAL_OPENING)])
 
 
 def _perhaps(random: Random, words: Sequence[str]) -> list[str]:
@@ -78,13 +81,21 @@ def made(task: str) -> Corpus:
 
 
 def read(data: Data) -> Corpus:
+    whole = read_whole(data, "auto")
+    remarks = [say("remark.starter")] if data.is_starter else []
+    remarks += [say("remark.unknown", limit=MOST_WORDS)] if len(whole.words) > MOST_WORDS else []
+    return _divided(whole.sentences)._replace(cut=whole.cut, remarks=(*remarks, *whole.remarks))
+
+
+def read_whole(data: Data, cut: str) -> Corpus:
+    """Every sentence or pair of a file, with none held out."""
     from tui_nlp.lessons.text.sentences import read_sentences
 
-    pairs, remarks = read_pairs(data), list[Text]()
+    pairs = read_pairs(data)
     if pairs:
         lines = (f" {STAND_IN} ".join(pairs.get(line, ())) for line in range(1, max(pairs) + 1))
         data = Data.from_lines(list(lines), data.name)
-    found = read_sentences(data, "auto")
+    found = read_sentences(data, cut)
     if len(found.tokens) > MOST_TOKENS:
         raise InputError(say("error.tokens", file=data.name, limit=MOST_TOKENS))
     names = [SEPARATOR if pairs and word == STAND_IN else word for word in found.words]
@@ -92,9 +103,7 @@ def read(data: Data) -> Corpus:
     sentences = [list(islice(tokens, length)) for length in found.lengths.tolist() if length]
     if bad := [n for n, words in enumerate(sentences) if pairs and words.count(SEPARATOR) != 1]:
         raise InputError(say("error.pair", file=data.name, line=int(found.lines[bad[0]])))
-    remarks += [say("remark.starter")] if data.is_starter else []
-    remarks += [say("remark.unknown", limit=MOST_WORDS)] if len(names) > MOST_WORDS else []
-    return _divided(sentences)._replace(cut=found.cut, remarks=(*remarks, *found.remarks))
+    return Corpus(sentences, (), names, found.cut, found.remarks)
 
 
 def _divided(sentences: Sequence[Sequence[str]]) -> Corpus:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tui_nlp.engines.neural.training import Schedule
 from tui_nlp.engines.neural.transformer import Config
-from tui_nlp.engines.neural.transformer_lm import SMALL, TransformerLm
+from tui_nlp.engines.neural.transformer_lm import SMALL, Model, TransformerLm
 from tui_nlp.engines.words.ngram_counts import Vocabulary
 from tui_nlp.errors import InputError
 from tui_nlp.formats.data import Data
@@ -16,6 +16,7 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.attention import corpus, say
 from tui_nlp.lessons.attention.probe import Probe, Probed, Reading, typed_history, unknown_remarks
 from tui_nlp.lessons.attention.sizes import TRAINABLE
+from tui_nlp.lessons.attention.testing import Tested
 from tui_nlp.lessons.live.run import LiveRun
 from tui_nlp.lessons.live.trainer import trainer_for
 from tui_nlp.steps.forks import Fork
@@ -55,14 +56,16 @@ def _config(given: Input) -> Config:
     )
 
 
-class LearningRun(LiveRun, Probed):
+class LearningRun(LiveRun, Probed, Tested):
     def __init__(self, given: Input, forks: Sequence[Fork]) -> None:
         self.network, self.corpus = _network(given.train or given.task or "", _config(given))
         updates = given.updates or (FILE_UPDATES if given.train else USUAL_UPDATES)
         schedule = Schedule(updates, given.learning_rate, clip=1.0, decay=True, warm_up=updates // 20, seed=given.seed)
-        super().__init__(trainer_for(self.network, schedule, max(STEPS, min(updates // 10, 500)), forks))
+        trainer = trainer_for(self.network, schedule, max(STEPS, min(updates // 10, 500)), forks)
+        super().__init__(trainer, hurried=bool(given.test))
         vocabulary, positions = self.network.vocabulary, self.network.config.positions
-        self.history = self.corpus.opening()[: positions - 1]
+        chosen = self.take_test(given.test, given.sentence, self.corpus.cut, self.corpus.summarises, positions)
+        self.history = self.corpus.opening()[: positions - 1] if chosen is None else chosen
         if given.text.strip():
             self.history = typed_history(given.text, vocabulary, self.corpus.cut, self.corpus.summarises, positions)
         self.compared = "held_out" if self.corpus.held_out else "loss"
@@ -73,6 +76,9 @@ class LearningRun(LiveRun, Probed):
     def _probe(self, step: int) -> Probe:
         model = self.network.model(self.trainer.weights(step))
         return Probe(model, self.history, step, lambda *target: self.explain(("weight", step, *target)))
+
+    def tested_model(self) -> Model:
+        return self.network.model(self.trainer.weights(len(self) - 1))
 
     def probe(self, step: int) -> Probe:
         return self._probes(step)
@@ -98,10 +104,9 @@ class LearningRun(LiveRun, Probed):
         return self.explain(("next", index, 0))
 
     def result(self) -> dict[str, Any]:
-        return super().result() | {"words": self.history} | self.reading(len(self) - 1).result()
+        return super().result() | {"words": self.history} | self.reading(len(self) - 1).result() | self.test_result()
 
     def saved(self) -> bytes:
         from tui_nlp.lessons.attention.saved_run import Saved
 
-        model = self.network.model(self.trainer.weights(len(self) - 1))
-        return Saved(model, self.corpus.cut, self.corpus.summarises, " ".join(self.history)).to_bytes()
+        return Saved(self.tested_model(), self.corpus.cut, self.corpus.summarises, " ".join(self.history)).to_bytes()

@@ -21,15 +21,16 @@ Rows = tuple[tuple[float, ...], ...]
 MATRICES = ("x", "w_query", "w_key", "w_value", "w_output", "w_up", "w_down", "order")
 TRAINING, COUNTING, COSTS = ("task", "train", "load"), ("preset", "vocabulary", "segments"), ("length",)
 SHAPE = ("layers", "hidden", "heads", "feed_forward", "positions", "norm")
+TESTING = ("test", "sentence")
 NOT_BY_HAND = (*TRAINING, *COUNTING, *COSTS)
 FOR_TRAINING = ("text", "updates", *MATRICES, *NOT_BY_HAND, *SHAPE)
-FOR_SIZES = ("text", *MATRICES, *TRAINING)
+FOR_SIZES = ("text", *MATRICES, *TRAINING, *TESTING)
 
 
 @dataclass(frozen=True)
 class Input:
     text: str = setting(Line(), "", own_input=True, hotkey="t", replaces=(*MATRICES, *COUNTING, *COSTS))
-    x: Rows = setting(Matrix(), (), own_input=True, replaces=("text", "order", *NOT_BY_HAND))
+    x: Rows = setting(Matrix(), (), own_input=True, replaces=("text", "order", *NOT_BY_HAND, *TESTING))
     w_query: Rows = setting(Matrix(), ())
     w_key: Rows = setting(Matrix(), ())
     w_value: Rows = setting(Matrix(), ())
@@ -50,6 +51,8 @@ class Input:
     )
     train: Data | None = setting(File(), None, own_input=True, replaces=FOR_TRAINING)
     load: Data | None = setting(File(), None, own_input=True, replaces=FOR_TRAINING)
+    test: Data | None = setting(File(), None, display_only=True, replaces=("sentence", "text"))
+    sentence: int | None = setting(Integer(1), None, display_only=True, replaces=("text",))
     updates: int | None = setting(Integer(1, 50_000), None)
     learning_rate: float = setting(Number(0, 1000), 0.01)
     seed: int = setting(Integer(0, 2**32), 0)
@@ -82,7 +85,9 @@ def build(given: Input, forks: Sequence[Fork]) -> Run:
     if given.load:
         from tui_nlp.lessons.attention.saved_run import SavedRun
 
-        return SavedRun(given.load, given.text, forks)
+        return SavedRun(given.load, given.text, given.test, given.sentence, forks)
+    if given.test or given.sentence:
+        raise InputError(say("test.needs_model"))
     if given.length:
         from tui_nlp.lessons.attention.costs_run import CostsRun
 

@@ -18,6 +18,7 @@ from tui_nlp.formats.model_file import Stored, model_bytes, read_model
 from tui_nlp.lessons.attention import say
 from tui_nlp.lessons.attention.probe import Probe, Probed, Reading, typed_history, unknown_remarks
 from tui_nlp.lessons.attention.sizes import TRAINABLE
+from tui_nlp.lessons.attention.testing import Tested
 from tui_nlp.lessons.live.given import GivenRun
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Fact
@@ -64,12 +65,17 @@ def _restore(stored: Stored) -> Saved:
     return Saved(model, header["tokens"], bool(header["summarises"]), str(header["opening"]))
 
 
-class SavedRun(GivenRun, Probed):
-    def __init__(self, data: Data, text: str, forks: Sequence[Fork]) -> None:
+class SavedRun(GivenRun, Probed, Tested):
+    worst_word_step = 0
+
+    def __init__(self, data: Data, text: str, test: Data | None, sentence: int | None, forks: Sequence[Fork]) -> None:
         self.stored = model, cut, summarises, opening = load(data)
         super().__init__({name: weight.data for name, weight in model.weights.items()}, forks)
         self.model, room = model._replace(weights=self.weights), model.config.positions
-        self.history = typed_history(text.strip() or opening, model.vocabulary, cut, summarises, room)
+        chosen = self.take_test(test, sentence, cut, summarises, room)
+        if text.strip() or chosen is None:
+            chosen = typed_history(text.strip() or opening, model.vocabulary, cut, summarises, room)
+        self.history = chosen
         self.written = self.model.complete(self.history, room - len(self.history))
         self.steps = min(len(self.written) + 1, room - len(self.history))
         self.heading = say("heading.summariser" if summarises else "heading.model")
@@ -84,6 +90,9 @@ class SavedRun(GivenRun, Probed):
 
     def _probe(self, step: int) -> Probe:
         return Probe(self.model, self._read_by(step), step, lambda *target: self.explain(("weight", 0, *target)))
+
+    def tested_model(self) -> Model:
+        return self.model
 
     def probe(self, step: int) -> Probe:
         return self._probes(step)
@@ -102,7 +111,8 @@ class SavedRun(GivenRun, Probed):
         return Step(reading.picture(index), reading.narration(), formula, anchor)
 
     def result(self) -> dict[str, Any]:
-        return Reading.of(self.model, self.history).result() | {"words": self.history, "written": self.written}
+        written = {"words": self.history, "written": self.written}
+        return Reading.of(self.model, self.history).result() | written | self.test_result()
 
     def cost(self, original: Any, index: int) -> Cost:
         return Cost(say("cost.written", ours=" ".join(self.written), theirs=" ".join(original.written)))
