@@ -13,18 +13,18 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from tui_nlp.engines.neural import bert, training
+from tui_nlp.engines.neural import bert
 from tui_nlp.engines.neural.bert import Bert
 from tui_nlp.engines.neural.functions import cross_entropy
 from tui_nlp.engines.neural.tensor import Array, Tensor
-from tui_nlp.engines.neural.training import Job, Network, Schedule, Weights
+from tui_nlp.engines.neural.training import Job, Network, Weights
 from tui_nlp.engines.neural.transformer import Config
 from tui_nlp.engines.words.bert_tokens import MASK, Batch, BertTokenizer
 
 Pairs: TypeAlias = Sequence[tuple[Array, Array]]  # the ids of a sentence and of the next
 
 FOLLOWS, STRANGER = 0, 1  # the two answers of next-sentence prediction
-PAIRS_A_BATCH, PAIRS_TESTED = 32, 128
+PAIRS_A_BATCH, PAIRS_TESTED = 16, 128
 LONGEST_SENTENCE = 24  # tokens; the rest is cut off
 
 
@@ -164,7 +164,3 @@ class Pretraining(Network):
 
     def model(self, weights: Weights) -> Bert:
         return Bert(self.tokenizer, weights, self.config)
-
-
-def pretrain(network: Pretraining, schedule: Schedule) -> Bert:
-    return network.model(training.train(network, schedule)[0])

@@ -63,7 +63,7 @@ class Head(Network):
         self.vectors, self.labels, self.classes = vectors, labels, classes
 
     def parameters(self, random: np.random.Generator) -> dict[str, Array]:
-        return _new_head(self.vectors.shape[1], self.classes)
+        return new_head(self.vectors.shape[1], self.classes)
 
     def loss(self, weights: Weights, update: int, random: object = None) -> Tensor:
         rows = batch_rows(len(self.labels), TEXTS_A_BATCH, update)
@@ -85,7 +85,7 @@ class Whole(Network):
         config, known = self.model.config, self.model.weights
         start = bert.untrained(config, random) if self.from_scratch else {name: known[name].data for name in known}
         body = {name: start[name] for name in shapes(config._replace(pooler=False))}  # pre-training's heads are dropped
-        return body | _new_head(config.width, self.classes)
+        return body | new_head(config.width, self.classes)
 
     def body(self, weights: Weights) -> Bert:
         return Bert(self.model.tokenizer, weights, self.model.config)
@@ -97,8 +97,10 @@ class Whole(Network):
         return loss
 
 
-def _new_head(width: int, classes: int) -> dict[str, Array]:
-    return {"head": zeros(width, classes), "head.bias": zeros(classes)}
+def new_head(width: int, classes: int) -> dict[str, Array]:
+    """All zeros, so that at first every class is equally likely."""
+    weights = zeros(width, classes)
+    return {"head": weights, "head.bias": zeros(classes)}
 
 
 def _check(count: int, labels: Array, classes: int) -> None:

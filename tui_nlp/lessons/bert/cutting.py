@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
+from rich.cells import cell_len
+
 from tui_nlp.engines.words import wordpiece
 from tui_nlp.engines.words.bert_tokens import BertTokenizer
-from tui_nlp.engines.words.wordpiece import CONTINUES, WordPiece, as_bert_reads
+from tui_nlp.engines.words.wordpiece import CONTINUES, IDEOGRAPH, WordPiece, as_bert_reads
 from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.bert.texts import SCREEN, chip, named, token_line
 from tui_nlp.lessons.text.width import MORE, short
@@ -17,6 +19,7 @@ from tui_nlp.steps.views import Bar, Bars, Cell, Column, Lazy, Note, Ref, Role, 
 
 MOST_CUTS = 8  # words whose cutting is replayed
 MOST_TRIES, TRY_ROOM = 7, 14  # rows, of which the middle ones are left out if there are more; and cells
+SAMPLE_ROOM = 26  # cells
 SEGMENTS = "AB"
 
 
@@ -76,14 +79,9 @@ class Cutting:
     def _makeup(self) -> Bars:
         bars = []
         for kind, tokens in _by_kind(self.pieces).items():
-            samples = (
-                " ".join(tokens[len(tokens) * part // 40] for part in range(1, 40, 10))
-                if len(tokens) > 4
-                else " ".join(tokens)
-            )
             cells = [
                 Cell(say(f"kind.{kind}")),
-                Cell(short(samples, 26), Role.MUTED),
+                Cell(_samples(tokens), Role.MUTED),
                 Cell(len(tokens), ref=("kind", kind)),
             ]
             bars.append(Bar(cells, len(tokens)))
@@ -143,6 +141,16 @@ def _by_kind(pieces: WordPiece) -> dict[str, list[str]]:
         kind = "single" if len(token) == 1 else "special" if token[:1] == "[" else "opening"
         found["continuing" if token.startswith(CONTINUES) else kind].append(token)
     return found
+
+
+def _samples(tokens: Sequence[str]) -> str:
+    """A few that fit, in scripts that every terminal draws from left to right."""
+    plain = [token for token in tokens[:: len(tokens) // 200 + 1] if token.isascii() or IDEOGRAPH.match(token)]
+    plain = [token for token in plain if len(token) <= SAMPLE_ROOM // 3] or plain
+    shown = ""
+    for token in plain[:: len(plain) // 6 + 1]:
+        shown += f"{token} " * (cell_len(shown + token) <= SAMPLE_ROOM)
+    return shown.rstrip()
 
 
 def _spelled(word: str, start: int, end: int) -> str:

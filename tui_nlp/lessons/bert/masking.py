@@ -71,7 +71,8 @@ class MaskingRun(Explained):
                 raise InputError(say("error.fate", fates=tuple(FATES)))
             self.fates[place_of(fork, self.places)] = FATES[str(fork.value)]
         self.shown = corrupt(self.ids, self.fates, self.draws, self.mask)
-        found = _guesses(model, tuple(self.shown.tolist()), tuple(segments.tolist()), tuple(self.places))
+        self.asked = (*self.places, *np.flatnonzero(self.ids == self.mask).tolist())  # and any that were typed
+        found = _guesses(model, tuple(self.shown.tolist()), tuple(segments.tolist()), self.asked)
         chosen.check_finite(np.array([guess.log_total for guess in found]))
         self.guesses = Guesses(model, found)
 
@@ -229,12 +230,14 @@ class MaskingRun(Explained):
 
     def why_mean(self, ref: Ref) -> Fact:
         terms = [self.loss(row).term() for row in range(len(self.places))]
-        mean = float(np.mean([term.value for term in terms]))
-        return Fact(ref, say("name.loss"), mean, apply("+", *terms) / len(terms), say("rule.mean_loss"))
+        formula = apply("+", *terms) / len(terms)
+        return Fact(ref, say("name.loss"), evaluate(formula), formula, say("rule.mean_loss"))
 
     def result(self) -> dict[str, Any]:
         tokens, shown = ([self.vocabulary[number] for number in ids] for ids in (self.ids, self.shown))
-        found = {"model": self.name, "tokens": tokens, "shown": shown, "chosen": self.places}
+        found: dict[str, Any] = {"model": self.name, "tokens": tokens, "shown": shown, "chosen": self.places}
+        masks = np.flatnonzero(self.shown == self.mask).tolist()
+        found["masked"] = [self.guesses.pairs(self.asked.index(place)) for place in masks]
         return found | {"fates": [*map(self.fate, self.places)], "loss": self.explain(("mean",)).value}
 
     def cost(self, original: Any, index: int) -> Cost:

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tui_nlp.engines.neural import bert
-from tui_nlp.engines.neural.bert_pretraining import FOLLOWS, Pretraining, Recipe
+from tui_nlp.engines.neural.bert_pretraining import FOLLOWS, PAIRS_A_BATCH, Pretraining, Recipe
+from tui_nlp.engines.neural.tensor import Array
 from tui_nlp.engines.words.bert_tokens import MASK
 from tui_nlp.engines.words.sentences import split_sentences
 from tui_nlp.engines.words.wordpiece import CONTINUES
@@ -25,7 +26,7 @@ from tui_nlp.lessons.bert.texts import SCREEN, chip, is_chinese, with_masks
 from tui_nlp.lessons.live.run import LiveRun, round_above
 from tui_nlp.lessons.live.trainer import trainer_for
 from tui_nlp.lessons.pretrained.choosing import Chosen
-from tui_nlp.lessons.pretrained.tiny_bert import SCHEDULE, pretraining_on, usual_pretraining
+from tui_nlp.lessons.pretrained.tiny_bert import PASSAGES, UPDATES, pretraining_on, schedule_for, usual_pretraining
 from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.formula import Fact, apply
@@ -35,7 +36,7 @@ from tui_nlp.steps.views import Cell, Column, Extra, Picture, Ref, Role, Row, To
 if TYPE_CHECKING:
     from tui_nlp.lessons.bert.lesson import Input
 
-STEPS, UPDATES_FOR_A_FILE = 20, 2_000
+STEPS, UPDATES_FOR_A_FILE = 20, 3_000
 MOST_CHARACTERS = 20_000_000
 TESTED = 10  # without a test file, one passage in this many is held out
 SCORES = ("masked_loss", "next_loss", "masked_accuracy", "next_accuracy")
@@ -74,31 +75,30 @@ class PretrainingRun(LiveRun):
         self.network = _network(
             given.train, given.test, not given.train and is_chinese(text), Recipe(given.share, given.mask_share)
         )
-        updates = given.updates or (UPDATES_FOR_A_FILE if given.train else SCHEDULE.updates)
-        schedule = SCHEDULE._replace(updates=updates, seed=given.seed)
-        super().__init__(trainer_for(self.network, schedule, STEPS, forks))
+        updates = given.updates or (UPDATES_FOR_A_FILE if given.train else UPDATES)
+        super().__init__(trainer_for(self.network, schedule_for(updates, given.seed), STEPS, forks))
         self.heading = say("heading.pretrain")
-        self.remarks = [] if given.train else [say("remark.templates")]
+        self.remarks = [] if given.train else [say("remark.templates", count=PASSAGES)]
         self.vocabulary = self.network.tokenizer.pieces.tokens
-        self.ids, self.place = self._question(text)
+        self.ids, self.places = self._question(text)
         Chosen("tiny", None).check_length(len(self.ids), self.network.config.positions)
         self.guesses = lru_cache(maxsize=STEPS + 1)(self._guesses)
 
-    def _question(self, text: str) -> tuple[Any, int]:
-        """The text or a held-out sentence, and its first mask; without one, its longest token is hidden."""
+    def _question(self, text: str) -> tuple[Array, list[int]]:
+        """The text or a held-out sentence, and its masks; without one, its longest token is hidden."""
         tokenizer = self.network.tokenizer
         ids = tokenizer.batch([[tokenizer.encode(text) if text.strip() else self.network.held_out[0][0]]]).ids[0]
         tokens = [self.vocabulary[number] for number in ids]
         longest = max(range(1, len(ids) - 1), key=lambda place: len(tokens[place]), default=0)
-        place = tokens.index(MASK) if MASK in tokens else longest
-        ids[place] = tokenizer.pieces.ids[MASK]
-        return ids, place
+        places = [place for place, token in enumerate(tokens) if token == MASK] or [longest]
+        ids[places] = tokenizer.pieces.ids[MASK]
+        return ids, places
 
     def _guesses(self, index: int) -> Guesses:
         model = self.network.model(self.trainer.weights(index))
         with np.errstate(all="ignore"):
             *_, last = bert.read(model, self.ids)
-            return Guesses(model, bert.guess(model, last.output.data[[self.place]]), ("guess", index))
+            return Guesses(model, bert.guess(model, last.output.data[self.places]), ("guess", index))
 
     def score_name(self, name: str) -> Text:
         return say(f"name.{name}") if name in SCORES else super().score_name(name)
@@ -108,7 +108,7 @@ class PretrainingRun(LiveRun):
 
     def picture(self, index: int) -> Picture:
         accuracy = self.curve(index, SCORES[2:], say("title.accuracy"), 9)._replace(last_values=False)
-        near = [self.vocabulary[number] for number in self.ids[max(self.place - 3, 1) : -1][:7]]
+        near = [self.vocabulary[number] for number in self.ids[max(self.places[0] - 3, 1) : -1][:7]]
         asked = short(("" if is_chinese(*near) else " ").join(near).replace(f" {CONTINUES}", ""), 34)
         bars, loss = self.guesses(index).bars(0, asked, count=8), self.curve(index, SCORES[:2], say("title.loss"), 9)
         return Column(Row(accuracy, bars), self._exercise(index), Extra(loss))
@@ -132,7 +132,11 @@ class PretrainingRun(LiveRun):
 
     def narration(self, index: int) -> Text:
         guesses, case = self.guesses(index), "start" if not index else "end" if index == len(self) - 1 else "going"
-        values = {"token": guesses.name(guesses.best(0)), "p": guesses.chance(0, guesses.best(0))}
+        values = {
+            "token": guesses.name(guesses.best(0)),
+            "p": guesses.chance(0, guesses.best(0)),
+            "pairs": PAIRS_A_BATCH,
+        }
         scores = {name: self.score(index, name) for name in SCORES[2:]}
         return say(
             f"tell.pretrain.{case}", size=len(self.vocabulary), updates=self.updates_done(index), **values, **scores
@@ -158,4 +162,5 @@ class PretrainingRun(LiveRun):
 
     def result(self) -> dict[str, Any]:
         tokens = [self.vocabulary[number] for number in self.ids]
-        return {"model": "tiny", "tokens": tokens, "masked": [self.guesses(len(self) - 1).pairs(0)], **super().result()}
+        masked = [*map(self.guesses(len(self) - 1).pairs, range(len(self.places)))]
+        return {"model": "tiny", "tokens": tokens, "masked": masked, **super().result()}

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import string
 from collections import Counter
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from itertools import chain
 
 from tui_nlp.engines.neural.bert import Bert
-from tui_nlp.engines.neural.bert_pretraining import USUAL, Pretraining, Recipe, pretrain
+from tui_nlp.engines.neural.bert_pretraining import USUAL, Pretraining, Recipe
 from tui_nlp.engines.neural.tensor import constant
-from tui_nlp.engines.neural.training import Schedule
+from tui_nlp.engines.neural.training import Job, Learner, Schedule
 from tui_nlp.engines.neural.transformer import Config
 from tui_nlp.engines.words.bert_tokens import CLS, MASK, PAD, SEP, BertTokenizer
 from tui_nlp.engines.words.wordpiece import CONTINUES, LONGEST_WORD, SPECIAL, UNKNOWN, WordPiece, as_bert_reads
@@ -20,13 +20,17 @@ from tui_nlp.formats.model_cache import CacheEntry
 from tui_nlp.formats.model_file import Stored
 from tui_nlp.lessons.pretrained.tiny_passages import language_of, passages
 
-KIND, VERSION = "tiny-bert", 3
+KIND, VERSION = "tiny-bert", 4
 PASSAGES, HELD_OUT, MERGES = 600, 100, 800
 SHAPE = Config(2, 48, 3, 32, positions=512, segments=2, norm="post", embedding_norm=True, pooler=True)
-SCHEDULE = Schedule(updates=400, learning_rate=0.007, clip=1.0, decay=True, warm_up=40)
+UPDATES, WARM_UP = 700, 200  # with fewer of either, it often fails to learn next-sentence prediction
 LETTERS = string.ascii_lowercase + string.digits
 ALPHABET = (*LETTERS, *(CONTINUES + letter for letter in LETTERS), *string.punctuation, *"，。！？")
 Passages = Sequence[Sequence[str]]
+
+
+def schedule_for(updates: int = UPDATES, seed: int = 0) -> Schedule:
+    return Schedule(updates, 0.006, clip=1.0, decay=True, warm_up=min(WARM_UP, updates // 2), seed=seed)
 
 
 def tokenizer_for(texts: Passages) -> BertTokenizer:
@@ -51,25 +55,38 @@ def usual_pretraining(chinese: bool, recipe: Recipe = USUAL) -> Pretraining:
     return pretraining_on(texts, [made for made in passages(chinese, HELD_OUT, 1) if made not in texts], recipe)
 
 
+class TinyTraining:
+    """`model` is in the cache, or else is there after enough `work`. `source` names all that it learns from."""
+
+    def __init__(self, source: str, network: Callable[[], Pretraining], updates: int = UPDATES) -> None:
+        self.schedule, self.done = schedule_for(updates), 0
+        self._entry = CacheEntry(KIND, VERSION, Data.from_lines([source]), (SHAPE, MERGES, self.schedule))
+        self.model: Bert | None = self._entry.load(_restored)
+        self._job = self._train(network)
+
+    def work(self) -> None:
+        next(self._job, None)
+
+    def _train(self, make: Callable[[], Pretraining]) -> Job[None]:
+        learner = Learner(network := make())
+        state = learner.start()
+        while self.done < self.schedule.updates:
+            yield from learner.update(state, self.done, self.schedule)
+            self.done += 1
+        self._entry.store(Stored(KIND, VERSION, {"tokens": network.tokenizer.pieces.tokens}, learner.arrays(state[0])))
+        self.model = network.model(learner.weights(state[0]))
+
+
+def usual_training(chinese: bool) -> TinyTraining:
+    return TinyTraining(repr((language_of(chinese), PASSAGES)), partial(usual_pretraining, chinese))
+
+
 @cache
 def tiny_bert(chinese: bool) -> Bert:
-    kept = KeptModel(repr((language_of(chinese), PASSAGES)), SCHEDULE)
-    return kept.load() or kept.store(pretrain(usual_pretraining(chinese), SCHEDULE))
-
-
-class KeptModel:
-    """A tiny model's place in the cache. `source` is all that it was trained on."""
-
-    def __init__(self, source: str, schedule: Schedule) -> None:
-        self.entry = CacheEntry(KIND, VERSION, Data.from_lines([source]), (SHAPE, MERGES, schedule))
-
-    def load(self) -> Bert | None:
-        return self.entry.load(_restored)
-
-    def store(self, model: Bert) -> Bert:
-        arrays = {name: weight.data for name, weight in model.weights.items()}
-        self.entry.store(Stored(KIND, VERSION, {"tokens": model.tokenizer.pieces.tokens}, arrays))
-        return model
+    training = usual_training(chinese)
+    while not training.model:
+        training.work()
+    return training.model
 
 
 def _shape_for(tokenizer: BertTokenizer) -> Config:

@@ -1,7 +1,7 @@
 """What the tiny BERT reads: passages of two sentences, made from model-written templates.
 
-Both sentences of a passage share a topic and a mood, so the second can be told from a stranger, and words of one
-mood keep the same company.
+Both sentences of a passage share a topic, a thing and a mood, so the second can be told from a stranger, and words
+of one mood keep the same company.
 """
 
 from __future__ import annotations
@@ -48,7 +48,7 @@ CHINESE = Language(
         Topic("狗|猫|骨头", ("小狗在啃骨头。", "小猫在捉老鼠。")),
         Topic("茶|饭|汤", ("(他|她)想喝(茶|汤)。", "(他|她)想吃(饭|面)。")),
     ),
-    ("{thing}很{mood}，我{feeling}。", "{feeling}这{thing}，真{mood}真{mood}。"),
+    ("{thing}又{mood}又{mood}，我很{feeling}。", "{feeling}这{thing}，真{mood}真{mood}。"),
     ("这{thing}很{mood}。", "{thing}真{mood}。", "这{thing}真{mood}。"),
     ("好|棒|美|妙|佳|赞|强|优|乖|香", "差|糟|坏|烂|丑|臭|脏|劣|弱|惨"),
     ("喜欢", "讨厌"),
@@ -68,7 +68,11 @@ def passages(chinese: bool, count: int, seed: int = 0) -> list[list[str]]:
     for _ in range(count):
         topic, mood = random.choice(language.topics), random.randrange(2)
         templates = [random.choice(random.choice((topic.events, language.opinions))) for _ in range(2)]
-        lists = {"thing": topic.things, "mood": language.moods[mood], "feeling": language.feelings[mood]}
+        lists = {
+            "thing": random.choice(topic.things.split("|")),
+            "mood": language.moods[mood],
+            "feeling": language.feelings[mood],
+        }
         made.append([filled(template, random, **lists) for template in templates])
     return made
 

@@ -14,6 +14,7 @@ from tui_nlp.lessons.bert.cutting import SEGMENTS
 from tui_nlp.lessons.bert.guesses import Guesses
 from tui_nlp.lessons.bert.reading.passes import TOKEN, Pass
 from tui_nlp.lessons.bert.texts import SCREEN, chip, named, token_line
+from tui_nlp.lessons.text.width import MORE
 from tui_nlp.steps.forks import Decision, Fork, Option
 from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.step import Anchor, Step
@@ -38,10 +39,13 @@ ANSWERS = ("follows", "stranger")
 
 
 class Filling:
-    """`places` are those that hold a mask, or did before a fork filled it; with none, some round the `watched` one."""
+    """`places` are those that hold a mask, or did before a fork filled it; with none, some round the `watched` one.
 
-    def __init__(self, done: Pass, tokens: Sequence[str], masks: Sequence[int], watched: int) -> None:
-        self.done, self.tokens, self.watched = done, tokens, watched
+    `unmet` is a word of the text that the tiny model has never read, if that is the model and there is one.
+    """
+
+    def __init__(self, done: Pass, tokens: Sequence[str], masks: Sequence[int], watched: int, unmet: str) -> None:
+        self.done, self.tokens, self.watched, self.unmet = done, tokens, watched, unmet
         start = max(min(watched - MOST_ECHOED // 2, len(tokens) - 1 - MOST_ECHOED), 1)
         self.places = list(masks) or [*range(start, min(start + MOST_ECHOED, len(tokens) - 1))] or [0]
         self.lens = (watched if watched in masks else masks[0]) if masks else None
@@ -87,6 +91,8 @@ class Filling:
         picture = Column(bars, self._sentence(place), Extra(self.lens_bars()))
         values = {"first": guesses.name(best), "p": guesses.chance(row, best), "size": len(guesses.tokens)}
         case = "filled" if self.tokens[place] != MASK else "several" if len(self.done.masks) > 1 else "one"
+        if self.unmet and case != "filled":
+            case, values["word"] = "unmet", named(self.unmet)
         values |= {"second": guesses.name(second), "q": guesses.chance(row, second), "token": named(self.tokens[place])}
         offered = dict.fromkeys([MASK, *(guesses.tokens[token] for token in guesses.found[row].best[:MOST_OFFERED])])
         options = [
@@ -139,8 +145,8 @@ def hiding(index: int, tokens: Sequence[str], places: Sequence[int]) -> Decision
 
 
 class Pairing:
-    def __init__(self, done: Pass, tokens: Sequence[str]) -> None:
-        self.done, self.tokens = done, tokens
+    def __init__(self, done: Pass, tokens: Sequence[str], unmet: str) -> None:
+        self.done, self.tokens, self.unmet = done, tokens, unmet
 
     def step(self) -> Step:
         done, split = self.done, int((self.done.segments == 0).sum())
@@ -153,7 +159,8 @@ class Pairing:
             int(done.next_chances.argmax()),
             partial(bert.next_sentence_scores, done.model, constant(done.top)),
         )
-        narration = say(f"tell.next.{ANSWERS[winner]}", p=_percent(float(done.next_chances[winner])))
+        caveat = say("tell.next.unmet", word=named(self.unmet)) if self.unmet else say("tell.next.topic")
+        narration = say(f"tell.next.{ANSWERS[winner]}", p=_percent(float(done.next_chances[winner])), caveat=caveat)
         anchor = Anchor(bert.next_sentence_scores, "scores", call)
         return Step(Column(self._route(winner), pair), narration, self.fact("chance", FOLLOWS), anchor)
 
@@ -163,7 +170,7 @@ class Pairing:
         def vector(kind: str, column: int) -> Box:
             numbers = [Cell(round(value, 2), ref=("next", kind, 0)) for value in self._vector(kind)[:4].tolist()]
             return Box(
-                [*numbers, Cell("⋮", Role.MUTED)],
+                [*numbers, MORE],
                 0,
                 column,
                 Cell(say(f"route.{kind}"), Role.READ if not column else Role.PLAIN),
@@ -173,17 +180,15 @@ class Pairing:
         scores = [
             Cell(round(score, 2), ref=("next", "score", at)) for at, score in enumerate(self.done.next_scores.tolist())
         ]
-        chances = [
-            Cell(round(p, 4), roles[at], ("next", "chance", at)) for at, p in enumerate(self.done.next_chances.tolist())
-        ]
+        chances = [Cell(p, roles[at], ("next", "chance", at)) for at, p in enumerate(self.done.next_chances.tolist())]
         boxes = [
             vector("cls", 0),
             vector("pooled", 1),
             Box(scores, 0, 2, Cell("z")),
-            Box(chances, 0, 3, Cell("P"), gauge=8),
+            Box(chances, 0, 3, Cell("P"), gauge=4),
         ]
         boxes.append(Box([Cell(say(f"name.{name}"), role) for name, role in zip(ANSWERS, roles, strict=True)], 0, 4))
-        wires = [Wire(at, at + 1, label=label) for at, label in enumerate(("tanh", "W", "softmax"))]
+        wires = [Wire(at, at + 1, label=label) for at, label in enumerate(("W, tanh", "W", "softmax"))]
         return Diagram("", boxes, wires)
 
     def _vector(self, kind: str) -> Array:
@@ -210,4 +215,4 @@ class Pairing:
 
 
 def _percent(chance: float) -> str:
-    return f"{chance:.1%}" if chance < 0.999 else f"{min(chance, 0.99999):.3%}"
+    return f"{chance:.1%}" if chance < 0.999 else f"{chance:.3%}"

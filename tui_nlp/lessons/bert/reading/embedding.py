@@ -36,7 +36,7 @@ class Embedding:
         """Each is (tokens, width)."""
         rows = self.done.ids, self.done.segments, np.arange(len(self.tokens))
         found = {name: self.weights[name].data[at].astype(float) for name, at in zip(TABLES, rows, strict=True)}
-        return found | {"sum": sum(found[name] for name in TABLES), "input": self.done.layers[0].inputs}
+        return found | {"sum": np.sum([*found.values()], 0), "input": self.done.layers[0].inputs}
 
     def step(self, index: int, stage: str) -> Step:
         shown, model = STAGES[: STAGES.index(stage) + 1], self.done.model

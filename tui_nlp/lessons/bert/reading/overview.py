@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from tui_nlp.engines.words.bert_tokens import MASK
-from tui_nlp.language import subscript
 from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.bert.guesses import Guesses, share
 from tui_nlp.lessons.bert.texts import chip, named
 from tui_nlp.steps.run import Cost
 from tui_nlp.steps.views import Bar, Bars, Box, Cell, Diagram, Role, Wire
 
-ROOM, COMPARED = 66, 5  # cells for the tokens; and guesses
+ROOM, COMPARED = 67, 5  # cells for the tokens, each with three round it; and guesses
 
 
 def overview(tokens: Sequence[str], watched: int, layers: int, pair: bool) -> Diagram:
@@ -33,7 +32,7 @@ def overview(tokens: Sequence[str], watched: int, layers: int, pair: bool) -> Di
     for column, place in enumerate(shown, 1):
         asked, top = tokens[place] == MASK or (pair and not place), len(boxes)
         role = Role.READ if place == watched else Role.MUTED
-        cells = [chip(tokens[place]), Cell("x", Role.MUTED), *(Cell(f"h{subscript(n)}", role) for n in depths)]
+        cells = [chip(tokens[place]), Cell("x", Role.MUTED), *[Cell("h", role)] * len(depths)]
         boxes += [
             Box([cell], row, column) for row, cell in enumerate([*cells, Cell("?", Role.ACTIVE) if asked else Cell()])
         ]

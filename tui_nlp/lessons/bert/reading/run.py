@@ -6,11 +6,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from tui_nlp.engines.neural import bert
 from tui_nlp.engines.neural.bert_pretraining import FOLLOWS
 from tui_nlp.engines.words.bert_tokens import MASK
 from tui_nlp.engines.words.wordpiece import UNKNOWN
 from tui_nlp.errors import InputError
+from tui_nlp.language import Text
 from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.bert.cutting import Cutting
 from tui_nlp.lessons.bert.reading.answers import Filling, Pairing, hiding
@@ -51,10 +54,11 @@ class ReadingRun(Run):
         self.head, self.watched = given.head, self._watched(given.watch)
         self.embedding = Embedding(self.done, self.tokens, self.watched)
         self.heads = head_steps.Heads(self.tokens, self.done.layers, model.weights, causal=False, off=off)
-        self.pairing = Pairing(self.done, self.tokens) if self.paired and model.pairs_sentences else None
-        self.filling = Filling(self.done, self.tokens, self.masks, self.watched) if model.fills_masks else None
+        unmet = self.cutting.cut_words[0] if self.cutting.cut_words and not self.chosen.model else ""
+        self.pairing = Pairing(self.done, self.tokens, unmet) if self.paired and model.pairs_sentences else None
+        self.filling = Filling(self.done, self.tokens, self.masks, self.watched, unmet) if model.fills_masks else None
         answers = [found.log_total for found in self.filling.guesses.found] if self.filling else []
-        self.chosen.check_finite([*answers, *(self.done.next_scores if self.pairing else ())])  # type: ignore[arg-type]
+        self.chosen.check_finite(np.array([*answers, *(self.done.next_scores if self.pairing else ())]))
         self.remarks = [*self.chosen.remarks, *self._remarks()]
         self.script: list[Callable[[int], Step]] = [self._start]
         self.starts = [0]
@@ -69,8 +73,8 @@ class ReadingRun(Run):
         if given.head and given.head > config.heads:
             raise InputError(say("error.head", name=name, heads=config.heads))
 
-    def _remarks(self) -> list[Any]:
-        remarks = [say("remark.no_next_head", name=self.chosen.name)] * (self.paired and not self.pairing)
+    def _remarks(self) -> list[Text]:
+        remarks: list[Text] = [say("remark.no_next_head", name=self.chosen.name)] * (self.paired and not self.pairing)
         unknown = self.tokens.count(UNKNOWN)
         return remarks + [say("remark.unknown", count=unknown)] * bool(unknown)
 
@@ -149,7 +153,7 @@ class ReadingRun(Run):
         if ref[0] == "kind":
             return self.cutting.kind_fact(ref)
         owners: dict[object, Any] = {"embed": self.embedding, "heads": self.heads, "next": self.pairing}
-        return (owners.get(ref[0]) or (self.filling and self.filling.guesses)).explain(ref)
+        return (self.filling.guesses if self.filling and ref[0] == "guess" else owners[ref[0]]).explain(ref)
 
     def result(self) -> dict[str, Any]:
         found = {"model": self.chosen.name, "tokens": self.tokens, "ids": self.done.ids.tolist()}

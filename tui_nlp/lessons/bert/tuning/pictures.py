@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from tui_nlp.language import Text
 from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.bert.guesses import share
-from tui_nlp.lessons.bert.tuning.race import TINY, Race
+from tui_nlp.lessons.bert.tuning.race import Race
 from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.views import Bar, Bars, Box, Cell, Curve, Diagram, Lazy, Ref, Role, Series, Table, Wire
@@ -123,16 +123,34 @@ class Pictures:
             bars.append(Bar(cells, self.value(*ref), ROLES.get(name, Role.MUTED)))
         return Bars(say("title.verdict", count=len(self.race.gold)), bars, maximum=1, note_width=0)
 
-    def by_novelty(self, counts: Sequence[int]) -> Table:
-        parts = ("familiar", "novel")
-        rows = [[self.figure("final", name, part) for name in self.race.names] for part in parts]
-        labels = [Cell(say(f"column.{part}", count=count)) for part, count in zip(parts, counts, strict=True)]
-        return Table(say("title.novelty"), [Cell(say(f"brief.{name}")) for name in self.race.names], labels, rows)
+    def details(self, counts: Sequence[int]) -> Table:
+        """Accuracy on texts with and without new words, and each contestant text by text against scratch."""
+        parts, duel = ("familiar", "novel"), ("wins", "losses", "p_value")
 
-    def by_seed(self, seeds: Sequence[int]) -> Bars:
-        def bar(row: int) -> Bar:
-            name, number = TINY[row // len(seeds)], row % len(seeds)
-            cells = [Cell("" if number else name_of(name)), Cell(say("column.seed", seed=seeds[number]), Role.MUTED)]
-            return Bar([*cells, self.figure("seeded", name, number)], self.value("seeded", name, number), ROLES[name])
+        def against(name: str, part: str) -> Cell:
+            if name == "scratch":
+                return Cell()
+            ref = ("duel", name, part)
+            return share(self.value(*ref), ref) if part == "p_value" else Cell(str(self.explain(ref).value), ref=ref)
 
-        return Bars(say("title.seeds"), Lazy(len(TINY) * len(seeds), bar), maximum=1, note_width=0)
+        rows = [
+            [*(self.figure("final", name, part) for part in parts), *(against(name, part) for part in duel)]
+            for name in self.race.names
+        ]
+        columns = [Cell(say(f"column.{part}", count=count)) for part, count in zip(parts, counts, strict=True)]
+        columns += [Cell(say(f"column.{part}")) for part in duel]
+        return Table(say("title.details"), columns, self._names(), rows, least_rows=len(rows))
+
+    def _names(self) -> list[Cell]:
+        return [Cell(name_of(name)) for name in self.race.names]
+
+    def means(self) -> Bars:
+        bars = [
+            Bar([Cell(name_of(name)), self.figure("mean", name)], self.value("mean", name), ROLES[name])
+            for name in self.race.names
+        ]
+        return Bars(say("title.means"), bars, maximum=1, note_width=0)
+
+    def by_seed(self, seeds: Sequence[int]) -> Table:
+        rows = [[self.figure("seeded", name, at) for at in range(len(seeds))] for name in self.race.names]
+        return Table(say("title.seeds"), [Cell(str(seed)) for seed in seeds], self._names(), rows, least_rows=len(rows))

@@ -19,11 +19,12 @@ from tui_nlp.language import Text
 from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.bert.tuning.task import MOST_HELD_OUT, Task, halves
 from tui_nlp.lessons.live.trainer import quietly
-from tui_nlp.lessons.pretrained.tiny_bert import SCHEDULE, KeptModel, pretraining_on, tiny_bert
+from tui_nlp.lessons.pretrained.tiny_bert import TinyTraining, pretraining_on, usual_training
 
 ROUNDS, LEAST_UPDATES, EPOCHS = 10, 40, 10
 TINY = ("scratch", "frozen", "tuned")  # the contestants that need no real model
 LONGEST = 126  # tokens of a text that are read
+MOST_KEPT, TESTED_AT_ONCE = 24, 256  # sets of frozen features; texts
 SCRATCH_RATE, HEAD_RATE = 0.003, 0.3  # the second is divided by √width
 
 
@@ -34,24 +35,39 @@ class Round(NamedTuple):
     held_out: Array  # of those that are followed
 
 
+_frozen: dict[tuple[Bert, tuple[bytes, ...]], Array] = {}  # the latest last
+
+
+def _frozen_features(model: Bert, ids: Sequence[Array]) -> Job[Array]:
+    """A frozen model reads the same texts once, however often the race is run again."""
+    key = model, tuple(row.tobytes() for row in ids)
+    vectors = _frozen.pop(key, None)
+    _frozen[key] = vectors = (yield from features(model, ids)) if vectors is None else vectors
+    for old in list(_frozen)[:-MOST_KEPT]:
+        _frozen.pop(old, None)
+    return vectors
+
+
 class Contestant:
     """`texts` are the labelled ones, and then the held-out ones."""
 
     def __init__(self, name: str, model: Bert, texts: Sequence[str]) -> None:
         self.name, self.model, self.frozen = name, model, name in ("frozen", "real")
-        self.ids = [row[: min(LONGEST, model.config.positions - 2)] for row in model.tokenizer.encode_each(texts)]
+        self.longest, whole = min(LONGEST, model.config.positions - 2), model.tokenizer.encode_each(texts)
+        self.ids, self.cut = [row[: self.longest] for row in whole], sum(len(row) > self.longest for row in whole)
         self.rounds: list[Round] = []
         self.final = np.zeros(0)  # for every held-out text
 
     def prepare(self, labels: Array, classes: int, followed: Array, schedule: Schedule) -> Job[None]:
         self.count, self.schedule = len(labels), schedule
-        self.watched = [self.ids[row] for row in (*range(self.count), *(self.count + followed))]
+        labelled, held_out = self.ids[: self.count], [self.ids[row] for row in self.count + followed]
+        self.watched = labelled + held_out
         if self.frozen:
-            self.vectors = yield from features(self.model, self.watched)
-            self.learner = Learner(Head(self.vectors[: self.count], labels, classes))
+            known = yield from _frozen_features(self.model, labelled)
+            self.vectors = np.concatenate([known, (yield from _frozen_features(self.model, held_out))])
+            self.learner = Learner(Head(known, labels, classes))
         else:
-            network = Whole(self.model, self.ids[: self.count], labels, classes, self.name == "scratch")
-            self.learner = Learner(network, schedule.seed)
+            self.learner = Learner(Whole(self.model, labelled, labels, classes, self.name == "scratch"), schedule.seed)
         self.state = self.learner.start()
 
     def play(self, updates: range) -> Job[None]:
@@ -72,7 +88,7 @@ class Contestant:
 
     def read(self, text: str) -> Array:
         """The chance of each class for a new text, once the race is over."""
-        ids = self.model.tokenizer.encode(text)[: min(LONGEST, self.model.config.positions - 2)]
+        ids = self.model.tokenizer.encode(text)[: self.longest]
         return finish(quietly(self.chances([ids])))[0]
 
     def again(self) -> None:
@@ -80,27 +96,12 @@ class Contestant:
         finish(quietly(self.learner.loss(self.learner.weights(self.state[0]), 0)))
 
 
-class OwnModel:
-    """The tiny model, pre-trained on a task's texts without their labels."""
-
-    def __init__(self, texts: tuple[str, ...], updates: int) -> None:
-        self.texts, self.schedule, self.done = texts, SCHEDULE._replace(updates=updates), 0
-        self.kept = KeptModel(repr(texts), self.schedule)
-        self.model, self._job = self.kept.load(), self._train()
-
-    def _train(self) -> Job[None]:
-        network = pretraining_on([*map(halves, self.texts)])
-        learner = Learner(network)
-        state = learner.start()
-        for self.done in range(self.schedule.updates):  # noqa: B020
-            yield from learner.update(state, self.done, self.schedule)
-        self.model = self.kept.store(network.model(learner.weights(state[0])))
-
-    def work(self) -> None:
-        next(self._job, None)
-
-
-own_model = lru_cache(maxsize=2)(OwnModel)
+@lru_cache(maxsize=3)
+def _pretraining(texts: tuple[str, ...], chinese: bool, updates: int) -> TinyTraining:
+    """On a task's own texts without their labels, if it has any."""
+    if not texts:
+        return usual_training(chinese)
+    return TinyTraining(repr(texts), lambda: pretraining_on([*map(halves, texts)]), updates)
 
 
 class Race:
@@ -110,14 +111,14 @@ class Race:
         self, task: Task, labels: tuple[int, ...], real: Bert | None, rate: float, pretraining: int, seed: int
     ) -> None:
         self.task, self.labels, self.real, self.rate, self.seed = task, np.array(labels), real, rate, seed
-        self.own = own_model(tuple(task.unlabelled), pretraining) if task.unlabelled else None
+        self.tiny = _pretraining(tuple(task.unlabelled), task.chinese, pretraining)
         self.gold = np.array([example.label for example in task.held_out])
         self.followed = np.sort(np.random.default_rng(0).permutation(len(self.gold))[:MOST_HELD_OUT])
         batches = math.ceil(len(labels) / TEXTS_A_BATCH)
         self.updates = max(LEAST_UPDATES, EPOCHS * batches)
         self.names = [*TINY, *["real"] * bool(real)]
         self.contestants: list[Contestant] = []
-        self.played, self.over = 0, False
+        self.played, self.tested, self.over = 0, 0, False  # rounds; texts, summed over the contestants
         self.doing: Text = ""
         self.job = quietly(self._run())
 
@@ -129,15 +130,21 @@ class Race:
         said = np.bincount(self.labels).argmax() if name == "majority" else self.contestant(name).final.argmax(-1)
         return said == self.gold
 
+    @property
+    def share(self) -> float:
+        """How much of the race is over, counted in texts read."""
+        again = len(self.names) * len(self.gold) * (len(self.followed) < len(self.gold))
+        each_round = len(self.followed) + len(self.labels)
+        return (self.played * each_round + self.tested) / ((ROUNDS + 1) * each_round + again)
+
     def updates_by(self, number: int) -> int:
         return max(number, 0) * self.updates // ROUNDS
 
     def _run(self) -> Job[None]:
-        while self.own and not self.own.model:
-            self.doing = say("progress.pretraining", update=self.own.done, total=self.own.schedule.updates)
-            self.own.work()
+        while not (tiny := self.tiny.model):
+            self.doing = say("progress.pretraining", update=self.tiny.done, total=self.tiny.schedule.updates)
+            self.tiny.work()
             yield
-        tiny = self.own.model if self.own and self.own.model else tiny_bert(self.task.chinese)
         texts = [example.text for example in (*self.task.labelled, *self.task.held_out)]
         for name in self.names:
             self.doing = say("progress.reading")
@@ -151,12 +158,17 @@ class Race:
             for contestant in self.contestants:
                 yield from contestant.play(range(self.updates_by(number - 1), self.updates_by(number)))
             self.played = number + 1
-        self.doing = say("progress.testing", count=len(self.gold))
         for contestant in self.contestants:
             all_followed = len(self.followed) == len(self.gold)
-            rest = contestant.chances(contestant.ids[contestant.count :])
-            contestant.final = contestant.rounds[-1].held_out if all_followed else (yield from rest)
+            contestant.final = contestant.rounds[-1].held_out if all_followed else (yield from self._test(contestant))
         self.over = True
 
+    def _test(self, contestant: Contestant) -> Job[Array]:
+        self.doing, found = say("progress.testing", count=len(self.gold)), []
+        for start in range(contestant.count, len(contestant.ids), TESTED_AT_ONCE):
+            found.append((yield from contestant.chances(contestant.ids[start : start + TESTED_AT_ONCE])))
+            self.tested += len(found[-1])
+        return np.concatenate(found)
 
-race_for = lru_cache(maxsize=12)(Race)
+
+race_for = lru_cache(maxsize=24)(Race)

@@ -2,37 +2,37 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from tui_nlp.engines.evaluation.sign_test import sign_test
 from tui_nlp.engines.neural.bert import Bert
-from tui_nlp.engines.neural.bert_tuning import Whole, class_scores
+from tui_nlp.engines.neural.bert_tuning import Whole, class_scores, new_head
 from tui_nlp.engines.neural.tensor import Array
 from tui_nlp.engines.words.bert_tokens import MASK
 from tui_nlp.engines.words.wordpiece import as_bert_reads
 from tui_nlp.errors import InputError
 from tui_nlp.formats.labelled.columns import Hints
+from tui_nlp.language import Text
 from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.bert.pretraining import UPDATES_FOR_A_FILE
 from tui_nlp.lessons.bert.texts import SCREEN, check_changes, is_chinese, place_of, with_masks
 from tui_nlp.lessons.bert.tuning import task as tasks
-from tui_nlp.lessons.bert.tuning.pictures import Pictures, name_of
-from tui_nlp.lessons.bert.tuning.race import ROUNDS, TINY, Race, race_for
+from tui_nlp.lessons.bert.tuning.pictures import name_of
+from tui_nlp.lessons.bert.tuning.race import LONGEST, ROUNDS, TINY, Race, race_for
+from tui_nlp.lessons.bert.tuning.scores import ScoredRun
 from tui_nlp.lessons.classifying.testing import Evaluation
-from tui_nlp.lessons.live.given import Explained
 from tui_nlp.lessons.pretrained.choosing import choose
+from tui_nlp.lessons.pretrained.tiny_bert import SHAPE
 from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Decision, Fork, Knob, Option
-from tui_nlp.steps.formula import Evidence, Fact, Term, apply, evaluate
+from tui_nlp.steps.formula import Fact
 from tui_nlp.steps.kinds import Number, Origin
 from tui_nlp.steps.run import Cost, Progress, Report
 from tui_nlp.steps.step import Anchor, Link, Step
 from tui_nlp.steps.training import work_slice
-from tui_nlp.steps.views import Cell, Column, Extra, Lazy, Ref, Role, Row, TokenLine, Tokens
+from tui_nlp.steps.views import Cell, Column, Extra, Ref, Role, Row, TokenLine, Tokens
 
 if TYPE_CHECKING:
     from tui_nlp.lessons.bert.lesson import Input
@@ -40,7 +40,9 @@ if TYPE_CHECKING:
 LABEL, RATE = "label", "learning_rate"
 BEFORE = 2  # steps before the race: the labels, and the contestants
 READING = BEFORE + ROUNDS + 1
-MOST_OFFERED, SURE = 6, 1.96  # labels that can be spoiled; standard errors in a 95% margin
+MOST_OFFERED = 6  # labels that can be spoiled
+CLEAR = 0.05  # the p-value below which a difference is called clear
+PRETRAINING_SHARE = 0.7  # of the progress bar, when the tiny model is not in the cache
 
 
 def _task(given: Input, seed: int) -> tasks.Task:
@@ -52,12 +54,12 @@ def _task(given: Input, seed: int) -> tasks.Task:
     return tasks.from_files(given.train, given.test, hints, given.labels, seed)
 
 
-class TuningRun(Explained):
+class TuningRun(ScoredRun):
     idle_settings, pace = ("head", "watch", "second"), 2.0
 
     def __init__(self, given: Input, forks: Sequence[Fork]) -> None:
         check_changes(forks, (LABEL, RATE))
-        self.task = task = _task(given, given.seed)
+        task = _task(given, given.seed)
         if given.sentence and given.sentence > len(task.held_out):
             raise InputError(say("error.sentence", count=len(task.held_out)))
         labels, rate = list(task.labels), given.learning_rate
@@ -69,23 +71,21 @@ class TuningRun(Explained):
             else:
                 raise InputError(say("error.label", classes=tuple(task.classes[:5])))
         chosen = choose(given.model, "bert", task.chinese)
-        real, pretraining = (
-            chosen.model if isinstance(chosen.model, Bert) else None,
-            given.updates or UPDATES_FOR_A_FILE,
-        )
-        self.race = race_for(task, tuple(labels), real, rate, pretraining, given.seed)
+        real = chosen.model if isinstance(chosen.model, Bert) else None
+        settings = real, rate, given.updates or UPDATES_FOR_A_FILE
         others = {seed: _task(given, seed) for seed in range(given.seed + 1, given.seed + given.seeds)}
-        self.races = [self.race]
-        for seed, other in others.items():
-            self.races.append(race_for(other, other.labels, None, rate, pretraining, seed))
-        self.name, self.wanted_model, self.heading = (
-            chosen.name,
-            chosen.wanted_model,
-            say("heading.tuning", name=chosen.name),
-        )
-        self.remarks = [*task.remarks, *(chosen.remarks if chosen.wanted_model else ())]
+        repeats = [race_for(other, other.labels, *settings, seed) for seed, other in others.items()]
+        super().__init__([race_for(task, tuple(labels), *settings, given.seed), *repeats])
+        self.name, self.wanted_model, self.sentence = chosen.name, chosen.wanted_model, given.sentence
+        self.heading = say("heading.tuning", name=chosen.name)
+        self._remarks = [*task.remarks, *(chosen.remarks if chosen.wanted_model else ())]
         self.text = "" if MASK in with_masks(given.text) else given.text.strip()  # a blank is for another part
-        self.sentence, self.pictures = given.sentence, Pictures(self.race, self.explain)
+
+    @property
+    def remarks(self) -> list[Text]:  # type: ignore[override]
+        """How long a text is in tokens is known only once the tiny model has its vocabulary."""
+        cut = max((contestant.cut for contestant in self.race.contestants), default=0)
+        return [*self._remarks, *[say("remark.cut", count=cut, limit=LONGEST)] * bool(cut)]
 
     def __len__(self) -> int:
         return READING + 2 + (len(self.races) > 1)
@@ -103,9 +103,10 @@ class TuningRun(Explained):
         return next((race for race in self.races if not race.over), self.race)
 
     def progress(self) -> Progress:
-        own = self.race.own
-        pretrained = 1.0 if not own or own.model else own.done / own.schedule.updates
-        return Progress((bool(own) * pretrained + self.ready / len(self)) / (1 + bool(own)), self._running().doing)
+        tiny = self.race.tiny
+        share = PRETRAINING_SHARE * tiny.done / tiny.schedule.updates
+        raced = sum(race.share for race in self.races) / len(self.races)
+        return Progress(share + (1 - share) * raced, self._running().doing)
 
     def phases(self) -> Sequence[int]:
         return 0, BEFORE, READING
@@ -113,15 +114,12 @@ class TuningRun(Explained):
     def step(self, index: int) -> Step:
         knobs = [Knob(say("knob.rate"), Fork(max(min(index, READING - 1), 1), RATE, (), self.race.rate))]
         if index < BEFORE:
-            call = partial(as_bert_reads, self.task.labelled[0].text)
-            step = self._ways() if index else self._labels()
-            return step._replace(anchor=Anchor(as_bert_reads, "return", call), knobs=knobs * index)
+            return self._ways()._replace(knobs=knobs) if index else self._labels()
         if index >= READING:
-            step = (self._reading, self._verdict, self._seeds)[index - READING]()
-            return step._replace(anchor=Anchor(class_scores, "scores", self.race.contestant("tuned").again))
+            return (self._reading, self._verdict, self._seeds)[index - READING]()
         number, pictures = index - BEFORE, self.pictures
         picture = Column(Row(pictures.curve(number), pictures.standing(number)), pictures.texts(number))
-        values = {name: self.explain(("right", name, number, "held_out")).value for name in ("scratch", "tuned")}
+        values = {name: self.explain(("right", name, number, "held_out")).value for name in TINY}
         learned = self.explain(("right", "scratch", number, "labelled")).value
         case = "start" if not number else "learned" if learned == 1 else "going"
         narration = say(f"tell.race.{case}", updates=self.race.updates_by(number), learned=learned, **values)
@@ -135,13 +133,14 @@ class TuningRun(Explained):
             name = say("decision.relabel", text=short(example.text, 28), label=short(other, 12))
             options.append(Option(name, Fork(0, LABEL, (at,), other)))
         values = {"count": len(task.labelled), "held_out": len(task.held_out), "classes": len(task.classes)}
-        return Step(
-            self.pictures.labelled(), say("tell.labels", **values), decision=Decision(say("decision.spoil"), options)
-        )
+        anchor = Anchor(as_bert_reads, "return", partial(as_bert_reads, task.labelled[0].text), occurrence=2)
+        decision = Decision(say("decision.spoil"), options)
+        return Step(self.pictures.labelled(), say("tell.labels", **values), anchor=anchor, decision=decision)
 
     def _ways(self) -> Step:
         own = len(self.task.unlabelled)
-        return Step(self.pictures.ways(), say("tell.ways.own" if own else "tell.ways.usual", count=own))
+        anchor = Anchor(new_head, "weights", partial(new_head, SHAPE.width, len(self.task.classes)))
+        return Step(self.pictures.ways(), say("tell.ways.own" if own else "tell.ways.usual", count=own), anchor=anchor)
 
     @cached_property
     def subject(self) -> tuple[str, int | None, list[Array]]:
@@ -152,10 +151,6 @@ class TuningRun(Explained):
         differ = self.race.contestant("scratch").final.argmax(-1) != self.race.contestant("tuned").final.argmax(-1)
         at = self.sentence - 1 if self.sentence else int(differ.argmax())
         return race.task.held_out[at].text, int(race.gold[at]), [each.final[at] for each in race.contestants]
-
-    @cached_property
-    def taught(self) -> set[str]:
-        return {word for example in self.task.labelled for word in as_bert_reads(example.text).split()}
 
     def _reading(self) -> Step:
         text, gold, chances = self.subject
@@ -174,71 +169,35 @@ class TuningRun(Explained):
             words=tuple(short(word, 10) for word in new[:2]),
             **says,
         )
-        return Step(Column(bars, line, Extra(pictures.texts(ROUNDS))), narration, self.explain(("says", "tuned")))
+        picture = Column(bars, line, Extra(pictures.texts(ROUNDS)))
+        return Step(picture, narration, self.explain(("says", "tuned")), self._head_anchor())
 
-    @cached_property
-    def novel(self) -> Array:
-        """Which held-out texts have a word that no labelled text has."""
-        return np.array([not self.taught.issuperset(as_bert_reads(each.text).split()) for each in self.task.held_out])
+    def _head_anchor(self) -> Anchor:
+        return Anchor(class_scores, "scores", self.race.contestant("tuned").again)
 
-    def accuracy(self, name: str) -> float:
-        return float(self.race.right(name).mean())
+    def _against_scratch(self, name: str) -> Text:
+        wins, losses, p_value = self.duel(name)
+        return say(
+            "tell.duel.level" if p_value >= CLEAR else "tell.duel.ahead" if wins > losses else "tell.duel.behind"
+        )
 
     def _verdict(self) -> Step:
-        tuned, scratch = self.race.right("tuned"), self.race.right("scratch")
-        wins, losses = int((tuned & ~scratch).sum()), int((scratch & ~tuned).sum())
-        case = (
-            "level" if abs(wins - losses) <= SURE * math.sqrt(wins + losses) else "ahead" if wins > losses else "behind"
-        )
-        narration = say(f"tell.verdict.{case}", wins=wins, losses=losses)
-        novelty = self.pictures.by_novelty((int((~self.novel).sum()), int(self.novel.sum())))
-        picture = Column(self.pictures.verdict(), novelty, Extra(self.pictures.curve(ROUNDS)))
-        return Step(picture, narration, self.explain(("final", "tuned", "all")))
+        race, pictures = self.race, self.pictures
+        narration = say("tell.verdict", frozen=self._against_scratch("frozen"), tuned=self._against_scratch("tuned"))
+        details = pictures.details((int((~self.novel).sum()), int(self.novel.sum())))
+        picture = Column(pictures.verdict(), details, Extra(pictures.curve(ROUNDS)))
+        anchor = Anchor(sign_test, "p_value", partial(sign_test, race.right("tuned"), race.right("scratch")))
+        return Step(picture, narration, anchor=anchor)
 
     def _seeds(self) -> Step:
-        found = {name: [float(race.right(name).mean()) for race in self.races] for name in ("scratch", "tuned")}
-        spreads = {name: max(values) - min(values) for name, values in found.items()}
-        ahead = sum(ours > theirs for theirs, ours in zip(*found.values(), strict=True))
-        narration = say("tell.verdict.seeds", ahead=ahead, count=len(self.races), **spreads)
-        return Step(self.pictures.by_seed([race.seed for race in self.races]), narration)
-
-    def why_seeded(self, ref: Ref, name: str, number: int) -> Fact:
-        return self._share_right(ref, name, self.races[number].right(name), self.task.held_out)
-
-    def _share_right(self, ref: Ref, name: str, right: Array, examples: Sequence[tasks.Example]) -> Fact:
-        label, wrong = say("name.accuracy", name=name_of(name)), np.flatnonzero(~right)
-        if not len(right):
-            return Fact(ref, label, "–", note=say("why.no_texts"))
-        evidence = Lazy(
-            len(wrong), lambda at: Evidence(examples[wrong[at]].line, [short(examples[wrong[at]].text, 200)], [0])
-        )
-        formula = Term(int(right.sum()), say("name.right")) / Term(len(right), say("name.texts"))
-        return Fact(ref, label, float(right.mean()), formula, note=say("why.accuracy"), evidence=evidence)
-
-    def why_right(self, ref: Ref, name: str, number: int, part: str) -> Fact:
-        race, found = self.race, self.race.contestant(name).rounds[number]
-        if part == "labelled":
-            return self._share_right(ref, name, found.labelled.argmax(-1) == race.labels, self.task.labelled)
-        examples = Lazy(len(race.followed), lambda at: self.task.held_out[race.followed[at]])
-        return self._share_right(ref, name, found.held_out.argmax(-1) == race.gold[race.followed], examples)
-
-    def why_final(self, ref: Ref, name: str, part: str) -> Fact:
-        rows = np.arange(len(self.race.gold)) if part == "all" else np.flatnonzero(self.novel == (part == "novel"))
-        return self._share_right(
-            ref, name, self.race.right(name)[rows], Lazy(len(rows), lambda at: self.task.held_out[rows[at]])
-        )
-
-    def why_margin(self, ref: Ref, name: str) -> Fact:
-        """Half of Wilson's interval, which stays honest near 100%."""
-        p, n = Term(self.accuracy(name), "p", ("final", name, "all")), Term(len(self.race.gold), "n")
-        z = Term(SURE, "z")
-        formula = z * apply("√", n * p * (Term(1) - p) + z**2 / 4) / (n + z**2)
-        return Fact(ref, say("name.margin"), evaluate(formula), formula, note=say("why.margin"))
-
-    def why_sure(self, ref: Ref, name: str, number: int, at: int) -> Fact:
-        gold = self.race.gold[self.race.followed[at]]
-        chance = float(self.race.contestant(name).rounds[number].held_out[at, gold]) * (gold >= 0)
-        return Fact(ref, f"P({self.pictures.label(gold).content})", float(chance), note=say("why.head"))
+        scratch = self.by_seed("scratch")
+        ahead = {
+            name: sum(ours > theirs for ours, theirs in zip(self.by_seed(name), scratch, strict=True))
+            for name in ("frozen", "tuned")
+        }
+        narration = say("tell.seeds", count=len(self.races), low=min(scratch), high=max(scratch), **ahead)
+        picture = Column(self.pictures.means(), self.pictures.by_seed([race.seed for race in self.races]))
+        return Step(picture, narration, anchor=self._head_anchor())
 
     def why_says(self, ref: Ref, name: str) -> Fact:
         chances = self.subject[2][self.race.names.index(name)]
@@ -248,7 +207,7 @@ class TuningRun(Explained):
     @cached_property
     def evaluation(self) -> Evaluation | None:
         final = self.race.contestant("tuned").final
-        return self.task.test and Evaluation(self.task.test, final, final.argmax(-1))
+        return Evaluation(self.task.test, final, final.argmax(-1)) if self.task.test else None
 
     def why_test(self, ref: Ref, *_: object) -> Fact:
         assert self.evaluation
@@ -266,7 +225,7 @@ class TuningRun(Explained):
     def result(self) -> dict[str, Any]:
         race, (text, _, chances) = self.race, self.subject
         says = {name: self.task.classes[int(row.argmax())] for name, row in zip(race.names, chances, strict=True)}
-        accuracies = {name: self.accuracy(name) for name in (*race.names, "majority")}
+        accuracies = {name: float(race.right(name).mean()) for name in (*race.names, "majority")}
         found: dict[str, Any] = {
             "model": self.name,
             "labels": len(race.labels),
@@ -274,7 +233,8 @@ class TuningRun(Explained):
             "text": text,
         }
         if len(self.races) > 1:
-            found["by_seed"] = {name: [float(each.right(name).mean()) for each in self.races] for name in TINY}
+            found["by_seed"] = {name: self.by_seed(name) for name in race.names}
+        found["against_scratch"] = {name: self.duel(name)._asdict() for name in race.names if name != "scratch"}
         return found | {"accuracy": accuracies["tuned"], "accuracies": accuracies, "predicted": says}
 
     def cost(self, original: Any, index: int) -> Cost:
