@@ -84,6 +84,7 @@ def test_named_entries_can_be_typed():
     homework = Homework(None, {"chart": "named"}, None, None, None)
     assert shaped({"chart": "0,1=S, 1,2 = NP; a:-2"}, homework) == {"chart": {"0,1": "S", "1,2": "NP", "a": "-2"}}
     assert shaped({"chart": "the cat = .2\nit </s>=1/4"}, homework) == {"chart": {"the cat": ".2", "it </s>": "1/4"}}
+    assert shaped({"chart": '"0,2" = "S VP"\n\n1,2 ＝ NP,'}, homework) == {"chart": {"0,2": "S VP", "1,2": "NP"}}
     with pytest.raises(InputError, match="give each value its name"):
         shaped({"chart": "a = 1 2 b = 3"}, homework)
 

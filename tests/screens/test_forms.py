@@ -27,8 +27,10 @@ async def test_a_hint_stays_after_a_wrong_answer():
 
 
 async def test_a_sheets_blanks_open_the_form_with_those_parts_first():
-    seat = Seat("viterbi", example="ice-cream", answer={"path": ""})
+    seat = Seat("viterbi", example="ice-cream", answer={"path": "", "path_probability": ""})
     screen = await seat.press("C")
     assert "▸ path" in screen
     assert "no work" not in screen
-    assert "✓ Right: 3 of 3" in await seat.type("HOT COLD HOT")
+    screen = await seat.type("HOT COLD HOT")
+    assert "✓ Right: 3 of 3" in screen
+    assert "1 entry was left out" in screen

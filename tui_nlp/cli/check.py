@@ -22,9 +22,7 @@ from tui_nlp.practice.answers import is_begun
 from tui_nlp.practice.feedback import marks_table, result_of, verdict_lines
 from tui_nlp.practice.marking import Marks, Verdict, mark_work
 from tui_nlp.steps.problem import Problem
-from tui_nlp.steps.problem_file import read_problem
-
-ENDINGS = (".toml", ".toml.txt")  # Notepad adds the second
+from tui_nlp.steps.problem_file import ENDINGS, read_problem
 
 
 class Marked(NamedTuple):

@@ -16,9 +16,9 @@ BLANKS = ("", "?", "？", "-", "–", "_", "·")
 LINE_ENDS = re.compile(r"[\n;；]|\]\s*,\s*\[")
 # Spaces and commas divide entries, except inside round brackets: LEFT-ARC(det), max(0.1, 0.2), (0.3, 0.4).
 ENTRY = re.compile(r"(?:\([^()]*\)|[^\s,，、\[\]])+")
-# A name is one item, or several words with no number among them: `0,2=NP`, `the cat=0.2`.
-NAME = r"(?:[\w<>/'’]{1,40}+(?<!\d) ){0,12}[\w<>/'’]{1,40}+(?<!\d)|[^\s=:,;，；{}][^\s=:;；{}]{0,80}"
-NAMED = re.compile(rf"({NAME})\s*[=:]\s*((?:\([^()]*\)|[^\s,;，；{{}}])+)")
+NAMED = re.compile(r"([^\s=:,;，；{}][^\s=:;；{}]{0,80})\s*[=:]\s*((?:\([^()]*\)|[^\s,;，；{}])+)")
+NAMED_LINE = re.compile(r"([^=＝{]++)[=＝]([^=＝:]*+)")  # alone on a line, both sides may hold spaces: 0,2 = S VP
+AROUND_NAMED = ' \t"“”,;，；'
 
 
 def is_begun(answer: Mapping[str, Any]) -> bool:
@@ -42,8 +42,12 @@ def _divide(raw: Any, shape: Shape, name: str) -> Any:
     if shape == "whole":
         return raw
     if shape == "named":
-        if isinstance(raw, str) and not NAMED.sub("", raw).strip(" \n,;，；{}"):
-            return dict(NAMED.findall(raw))
+        if isinstance(raw, str):
+            lines = [NAMED_LINE.fullmatch(line) for line in raw.split("\n") if line.strip()]
+            if all(lines):
+                return {line[1].strip(AROUND_NAMED): line[2].strip(AROUND_NAMED) for line in lines if line}
+            if not NAMED.sub("", raw).strip(" \n,;，；{}"):
+                return dict(NAMED.findall(raw))
         if not isinstance(raw, dict):
             raise InputError(say("not_named", part=name))
         return raw

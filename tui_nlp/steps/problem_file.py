@@ -19,6 +19,7 @@ from tui_nlp.steps.lesson import Lesson
 from tui_nlp.steps.problem import Problem
 
 VERSION = 1
+ENDINGS = (".toml", ".toml.txt")  # Notepad adds the second
 # Options that choose where output goes. A file from someone else must not write to the reader's disk.
 COMMAND_LINE_ONLY = ("save", "output", "print", "result", "problem")
 FAULTS = {  # our message for each way in which tomllib's begins

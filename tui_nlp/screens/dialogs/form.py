@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 from tui_nlp.drawing.canvas import Pen
 from tui_nlp.drawing.text import width_of
@@ -143,6 +145,14 @@ class Form(Page):
 def _worded(choice: Text) -> Text:
     """Other choices are spelled as on the command line, in either language."""
     return say(f"choice.{choice or 'unset'}") if choice in ("", "no", "yes") else choice
+
+
+def destination(typed: str, suffix: str) -> Path:
+    """The file that a field names for writing, with `suffix` if it has no ending."""
+    path = Path(os.path.expanduser(typed.strip()))  # noqa: PTH111
+    if not path.name or "\0" in typed or os.path.isdir(path):  # noqa: PTH112
+        raise InputError(say("save.needs_name"))
+    return path if path.suffix else path.with_name(path.name + suffix)
 
 
 def ask(desk: Desk, title: Text, text: str, about: Text, submit: Callable[[Form], object]) -> None:

@@ -18,6 +18,7 @@ from tui_nlp.screens.page import Command
 from tui_nlp.screens.talk.playing import play
 from tui_nlp.steps.kinds import File
 from tui_nlp.steps.problem import Problem
+from tui_nlp.steps.problem_file import ENDINGS
 from tui_nlp.talks.talk import Talk, read_talk_or_problem
 
 MOST_FILES = 2_000
@@ -75,7 +76,7 @@ class FileChooser(Menu):
         self.refilter()
 
     def _open(self, name: str) -> None:
-        if name.lower().endswith(".toml"):
+        if name.lower().endswith(ENDINGS):
             found = read_talk_or_problem(Path(name).expanduser())
             play(self.desk, found) if isinstance(found, Talk) else open_problem(self.desk, found)
         elif self.current:

@@ -11,7 +11,7 @@ from tui_nlp.errors import InputError
 from tui_nlp.export.document import SUFFIXES, Document, export
 from tui_nlp.formats.writing import refuse_to_overwrite, write_atomically
 from tui_nlp.screens import say
-from tui_nlp.screens.dialogs.form import Field, Form
+from tui_nlp.screens.dialogs.form import Field, Form, destination
 from tui_nlp.screens.dialogs.menu import Entry, Menu
 from tui_nlp.steps.problem_file import problem_text
 
@@ -56,12 +56,9 @@ class SaveForm(Form):
             self.form.chosen = known.index(suffix)
 
     def _save(self) -> None:
-        path = Path(os.path.expanduser(self.name.text.strip()))  # noqa: PTH111
-        if not path.name or "\0" in str(path) or os.path.isdir(path):  # noqa: PTH112
-            raise InputError(say("save.needs_name"))
+        path = destination(self.name.text, self.suffixes[self.format])
         if self.format == "model" and not self.lesson.run.finished:
             raise InputError(say("browser.unfinished"))
-        path = path if path.suffix else path.with_name(path.name + self.suffixes[self.format])
         if os.path.exists(path):  # noqa: PTH110
             refuse_to_overwrite(path, self.lesson.problem.input_paths())
             entries = [Entry(say("save.keep"), lambda: None), Entry(say("save.overwrite"), lambda: self._write(path))]

@@ -54,7 +54,7 @@ def enter(lesson: LessonPage) -> Form:
 
     def submit(form: Form) -> None:
         changed = {str(field.label): field.text for field in form.fields if field.text != field.initial}
-        answer = {name: raw for name, raw in (given | changed).items() if str(raw).strip()}
+        answer = {name: raw for name, raw in (given | changed).items() if name not in changed or raw.strip()}
         lesson.problem = dataclasses.replace(lesson.problem, answer=answer)  # so that Ctrl+S keeps it
 
         def show(marks: Marks) -> None:

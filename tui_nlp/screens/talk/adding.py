@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
-from tui_nlp.errors import InputError
 from tui_nlp.screens.desk import Desk
-from tui_nlp.screens.dialogs.form import Field, Form
+from tui_nlp.screens.dialogs.form import Field, Form, destination
 from tui_nlp.screens.lesson.compare import ComparePage
 from tui_nlp.screens.lesson.source import SourcePage
 from tui_nlp.screens.lesson.why import WhyPage
@@ -34,14 +32,7 @@ def add_screen(desk: Desk, captioned: bool) -> None:
 
     def submit(form: Form) -> None:
         caption, note, name = (field.text.strip() for field in form.fields)
-        path = Path(os.path.expanduser(name))  # noqa: PTH111
-        if not path.name or "\0" in name or os.path.isdir(path):  # noqa: PTH112
-            raise InputError(say("add.needs_name"))
-        _add(
-            desk,
-            path if path.suffix else path.with_name(path.name + ".toml"),
-            stop._replace(caption=caption, note=note),
-        )
+        _add(desk, destination(name, ".toml"), stop._replace(caption=caption, note=note))
         form.close()
 
     fields = [
