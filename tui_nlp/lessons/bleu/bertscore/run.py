@@ -142,7 +142,7 @@ class BertScoreRun(Run):
             spots = [matching.place(side, at) for side in SIDES for at in matching.counted(side)]
             table = pictures.heat(matching, dict.fromkeys(spots, Role.CHOSEN) if index else {})
             drawing = links(matching, 0, len(matching.counted(0)) * bool(index), active=False)
-            return Column(table, self.sheet(index), Extra(Row(drawing, self._others())))
+            return Column(Row(table, Extra(drawing)), self.sheet(index), Extra(self._others()))
         side, done = place[0], place[1] if kind == "best" else len(matching.counted(place[0]))
         roles = {matching.place(side, at): Role.CHOSEN for at in range(1, done + 1)}
         roles |= {matching.place(side, done): Role.ACTIVE} if kind == "best" else {}
