@@ -18,6 +18,10 @@ async def test_yes_and_no_are_in_the_readers_language():
     assert "[否]  是" in await Seat("viterbi", (140, 40), "zh", example="ice-cream").press("e")
 
 
+async def test_an_empty_field_says_what_it_is_for():
+    assert "每个位置的正确状态" in await Seat("viterbi", language="zh", example="ice-cream").press("e")
+
+
 async def test_a_hint_stays_after_a_wrong_answer():
     seat = Seat("viterbi", example="ice-cream")
     await seat.press("p ?")

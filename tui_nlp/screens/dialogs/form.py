@@ -129,6 +129,9 @@ class Form(Page):
                 pen.put(0, 0, "▸ " if focused else "  ", "accent"), 0, field.label, "accent" if focused else "muted"
             )
         self.desk.button(pen, 0, 0, pen.width, partial(self._focus, index))
+        if not field.choices and not field.text and not focused:  # a bare name says little, least of all in Chinese
+            pen.say(indent, 0, field.about, "pending", pen.width - indent)
+            return
         if not field.choices:
             caret = field.editor.draw(pen.within(indent, 0), focused)
             self.desk.cursor = caret if focused else self.desk.cursor

@@ -67,7 +67,7 @@ class Exercise:
     def picture(self) -> Picture:
         run, question = self.marker.work.run, self.question
         if question is None:
-            return run.step(len(run) - 1).picture
+            return run.step(run.ready - 1).picture
         return question.picture() if question.picture else run.step(max(question.step - 1, 0)).picture
 
 
