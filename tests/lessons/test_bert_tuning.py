@@ -130,7 +130,7 @@ def test_bad_input_names_its_cause(options, cause):
 async def test_the_verdict_sets_each_against_scratch():
     duels = finished_run("bert", example="fine-tuning").result()["against_scratch"]
     seat = Seat("bert", example="fine-tuning")
-    assert "Of the 3 seeds" in " ".join((await seat.press("end")).split())
+    assert "so here are 3" in " ".join((await seat.press("end")).split())
     screen = await seat.press("left")
     for name, label in (("frozen", "frozen + head"), ("tuned", "tuned whole")):
         row = [line for line in screen.split("\n") if line.strip().startswith(label)][1]

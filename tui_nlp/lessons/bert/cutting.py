@@ -138,7 +138,7 @@ class Cutting:
 def _by_kind(pieces: WordPiece) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {"opening": [], "continuing": [], "single": [], "special": []}
     for token in pieces.tokens:
-        kind = "single" if len(token) == 1 else "special" if token[:1] == "[" else "opening"
+        kind = "single" if len(token) == 1 else "special" if token[:1] in "[<" else "opening"
         found["continuing" if token.startswith(CONTINUES) else kind].append(token)
     return found
 

@@ -99,7 +99,7 @@ class HandRun(Explained):
 
     def _slope(self) -> Curve:
         chances = np.geomspace(np.exp(-HIGHEST_LOSS), 1, 60)
-        line = Series("", chances.tolist(), (-np.log(chances)).tolist(), Role.READ)
+        line = Series("−ln P", chances.tolist(), (-np.log(chances)).tolist(), Role.READ)
         return Curve(
             say("title.slope"), [line], (0, 1), (0, HIGHEST_LOSS), "P", [float(self.chances[0])], last_values=False
         )

@@ -81,13 +81,13 @@ class Pictures:
         return Curve(title, series, (0, self.race.updates), (0, 1), say("axis.updates"), height=8, last_values=False)
 
     def curve(self, number: int) -> Curve:
-        return self.plot([self.series(name, number, "", ROLES[name]) for name in self.race.names])
+        return self.plot([self.series(name, number, say(f"brief.{name}"), ROLES[name]) for name in self.race.names])
 
     def standing(self, number: int) -> Table:
         parts = ("labelled", "held_out")
         rows = [[self.figure("right", name, number, part) for part in parts] for name in self.race.names]
-        labels = [Cell(name_of(name), ROLES[name]) for name in self.race.names]
-        return Table(say("title.right"), [Cell(say(f"column.{part}")) for part in parts], labels, rows, least_rows=4)
+        columns = [Cell(say(f"column.{part}")) for part in parts]
+        return Table(say("title.right"), columns, self._names(), rows, least_rows=len(rows))
 
     def texts(self, number: int) -> Table:
         """The chance that each contestant gives to the right class of each held-out text."""

@@ -159,7 +159,9 @@ class TuningRun(ScoredRun):
         cells = [Cell(short(word, 20), Role.PLAIN if word in self.taught else Role.AT_RISK) for word in words]
         title = say("title.text") if gold is None else say("title.held_out", label=pictures.label(gold).content)
         line = Tokens(title, [TokenLine(Cell(), cells)], wrap=True, width=SCREEN, most_width=136)
-        bars = pictures.reading(say("title.says"), [(int(row.argmax()), float(row.max())) for row in chances], gold)
+        picked = gold is not None and not self.sentence and chances[0].argmax() != chances[TINY.index("tuned")].argmax()
+        heading = say("title.disputed" if picked else "title.says")
+        bars = pictures.reading(heading, [(int(row.argmax()), float(row.max())) for row in chances], gold)
         says = {
             name: pictures.label(int(chances[self.race.names.index(name)].argmax())).content
             for name in ("scratch", "tuned")
