@@ -1,6 +1,7 @@
 """The lesson on its tiny model: the screens, the examples, and the files of a reading-time study."""
 
 import csv
+import dataclasses
 import io
 import math
 import re
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 
 from tests.screen import Seat
-from tests.support import finished_run
+from tests.support import finished_run, problem_of
 from tui_nlp.engines.evaluation.regression import least_squares
 from tui_nlp.engines.words import ngram
 from tui_nlp.engines.words.byte_level import in_bytes
@@ -18,6 +19,7 @@ from tui_nlp.formats.data import Data
 from tui_nlp.formats.stimuli.reading import read_stimuli
 from tui_nlp.language import render
 from tui_nlp.lessons.gpt.names import name_of, names_in_text, text_of
+from tui_nlp.practice.marking import Verdict, mark_work
 
 SENTENCES = ["The cat sat on the floor and the dog sat down.", "She poured a cup of tea, and drank it."]
 
@@ -47,6 +49,16 @@ def test_the_garden_path_surprises_gpt_and_not_the_trigram():
     assert re.search("“fell.”.* more surprising.* 3-gram finds no gap", render(run.step(len(run) - 1).narration))
 
 
+def test_normalising_chooses_by_ln_p_per_token():
+    differing = 0
+    for text in ("The dog walked past the barn", "The cat raced past the house", "The horse raced past", "我爱北京"):
+        raw, mean = (finished_run("gpt", text=text, beam_width=6, normalise=flag).result() for flag in (False, True))
+        assert raw["log_probability"] >= mean["log_probability"]
+        assert raw["log_probability"] / len(raw["generated"]) <= mean["log_probability"] / len(mean["generated"])
+        differing += raw["text"] != mean["text"]
+    assert differing
+
+
 def test_the_ngram_is_that_of_its_own_lesson():
     lines, text = ["the cat sat", "the dog sat down", "a cat ran"], "the cat sat down"
     found = finished_run("gpt", text="The cat, sat down", train=lines, order=2).result()["ngram_surprisal"]
@@ -54,6 +66,14 @@ def test_the_ngram_is_that_of_its_own_lesson():
     words = text.split()
     wanted = [model.next_word(words[:at])[model.vocabulary.numbers[word]] for at, word in enumerate(words)]
     assert found == pytest.approx(-np.log2(wanted))
+
+
+@pytest.mark.parametrize("example", ["bytes", "tea", "every-head", "writing", "garden-path", "reading-times"])
+def test_every_part_marks_the_surprisal_of_its_text(example):
+    problem, bits = problem_of("gpt", example=example), finished_run("gpt", example=example).result()["surprisal"][1:]
+    for slip, verdict in ((1, Verdict.RIGHT), (math.log(2), Verdict.WRONG)):
+        marks = mark_work(dataclasses.replace(problem, answer={"surprisal": [value * slip for value in bits]})).marks
+        assert marks[int(np.argmax(bits))].verdict is verdict
 
 
 def test_pieces_of_a_character_are_named():
@@ -90,6 +110,16 @@ async def test_switching_a_head_off_and_comparing():
     assert "layer 1, head 1: switched off" in await seat.press("2")
     assert "next token, in the fork" in await seat.press("c")
     assert "switched off" not in await seat.press("escape u")
+
+
+async def test_forcing_a_token_stays_at_its_step():
+    seat = Seat("gpt", example="writing")
+    await seat.press("right")
+    await seat.sees("step 1 of")
+    await seat.press("right 2")
+    await seat.sees("step 2 of")
+    await seat.press("c")
+    assert re.search("forked at step 2 +step 2 of", await seat.sees("The fork writes"))
 
 
 async def test_a_head_leads_to_its_query_and_key():

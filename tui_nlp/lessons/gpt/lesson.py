@@ -64,7 +64,7 @@ def part_of(given: Input) -> str:
         return "times"
     if given.layer or given.head:
         return "heads"
-    writes = given.method or given.length or given.beam_width or samples(given)
+    writes = given.method or given.length or given.beam_width or given.normalise or samples(given)
     compares = given.control or given.test or given.train
     return given.part or ("write" if writes else "surprisal" if compares else "predict")
 

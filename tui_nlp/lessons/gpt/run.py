@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -95,7 +96,12 @@ class GptRun(Run):
         return (self.given.token or count) - 1
 
     def explain(self, ref: Ref) -> Fact:
-        return self.passage.explain(ref)
+        """Practice asks about the text's surprisal in every part."""
+        return self.passage.explain(ref) if ref[0] == self.passage.tag else self.explain_own(ref)
+
+    @abstractmethod
+    def explain_own(self, ref: Ref) -> Fact:
+        """A quantity that only this part has."""
 
     def result(self) -> dict[str, Any]:
         return {**self.passage.result(), "model": self.chosen.name}

@@ -54,7 +54,7 @@ class HeadsRun(GptRun):
             if not at or (head, stage) == (0, "head") or stage == "dot"
         ]
 
-    def explain(self, ref: Ref) -> Fact:
+    def explain_own(self, ref: Ref) -> Fact:
         return self.heads.explain(ref)
 
     def step(self, index: int) -> Step:

@@ -53,15 +53,13 @@ class PredictRun(GptRun):
     def phases(self) -> Sequence[int]:
         return [index for index, (scene, _) in enumerate(self.scenes) if scene in ("tokens", "head", "scores")]
 
-    def explain(self, ref: Ref) -> Fact:
+    def explain_own(self, ref: Ref) -> Fact:
         if ref[0] == "id":
             return id_of(self.passage, int(ref[1]))
         if ref[0] == "parameters":
             name, note = say(f"size.{ref[1]}", **self.config._asdict()), say("why.parameters")
             return Fact(ref, name, self.sizes.get(str(ref[1]), 0), note=note)
-        if ref[0] == "heads":
-            return self.heads.explain(ref)
-        return (self.stream if ref[0] == "stream" else self.lens if ref[0] == "lens" else self.passage).explain(ref)
+        return {"heads": self.heads.explain, "stream": self.stream.explain, "lens": self.lens.explain}[str(ref[0])](ref)
 
     def step(self, index: int) -> Step:
         scene, layer = self.scenes[index]

@@ -82,14 +82,13 @@ class SurprisalRun(GptRun):
     def report(self) -> Report | None:
         return self.study.report() if self.given.test and self.study.finished else None
 
-    def explain(self, ref: Ref) -> Fact:
+    def explain_own(self, ref: Ref) -> Fact:
         if ref[0] == "ngram":
             side, number = int(ref[1]), int(ref[2])
             return self.baseline.surprisal(ref, self.texts[side].words[number].text, self.counted[side][number])
         if ref[0] == "gap":
             return self._gap(int(ref[1]))
-        owner = next((text for text in self.texts if text.tag == ref[0]), self.baseline)
-        return owner.explain(ref)
+        return (self.texts[1] if ref[0] == "control" else self.baseline).explain(ref)
 
     def _gap(self, number: int) -> Fact:
         ours, theirs = self.passage.word(number), self.texts[1].word(self._partner(number))

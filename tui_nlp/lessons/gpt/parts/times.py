@@ -128,7 +128,7 @@ class TimesRun(GptRun):
     def slope(self, stage: str, name: str) -> float:
         return float(self.fits[stage].slopes[self._predictors(stage).index(name)])
 
-    def explain(self, ref: Ref) -> Fact:
+    def explain_own(self, ref: Ref) -> Fact:
         kind, name = str(ref[0]), str(ref[1])
         if kind == "case":
             note = say("why.simulated" if name == "time" and self.simulated else f"why.case.{name}")

@@ -60,7 +60,7 @@ class TokensRun(GptRun):
     def phases(self) -> Sequence[int]:
         return sorted({0, 1, BEFORE_MERGES, len(self) - 1})
 
-    def explain(self, ref: Ref) -> Fact:
+    def explain_own(self, ref: Ref) -> Fact:
         if ref[0] == "id":
             return id_of(self.passage, int(ref[1]))
         return self._rank(int(ref[1])) if ref[0] == "rank" else self._yield()

@@ -40,7 +40,8 @@ class WriteRun(GptRun):
 
     def __init__(self, given: Input, forks: Sequence[Fork]) -> None:
         super().__init__(given, forks)
-        method = given.method or ("sample" if samples(given) else "beam" if given.beam_width else "greedy")
+        searches = given.beam_width or given.normalise
+        method = given.method or ("sample" if samples(given) else "beam" if searches else "greedy")
         width, self.count = (given.beam_width or USUAL_WIDTH) if method == "beam" else 1, len(self.passage.ids)
         length = min(given.length or USUAL_LENGTH, self.model.config.positions - self.count + 1)
         self.source = writing.Continuation(self.passage)
@@ -70,7 +71,8 @@ class WriteRun(GptRun):
         return 1.0 if self.finished else math.inf
 
     def __len__(self) -> int:
-        return len(self.scenes) + (not self.finished)
+        """Until it is written, reckon on the cache, each hypothesis and the choice, for every token."""
+        return len(self.scenes) if self.finished else self.plan.length * ((self.plan.width or 1) + 2) + 1
 
     def landing(self) -> int:
         return 0
@@ -98,7 +100,7 @@ class WriteRun(GptRun):
     def phases(self) -> Sequence[int]:
         return [index for index, (_, inner) in enumerate(self.scenes) if inner == CACHE]
 
-    def explain(self, ref: Ref) -> Fact:
+    def explain_own(self, ref: Ref) -> Fact:
         if ref[0] == "read":
             return self._read(int(ref[1]), bool(ref[2]))
         if ref[0] == "looks":
