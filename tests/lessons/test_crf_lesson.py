@@ -71,6 +71,12 @@ def test_a_transition_that_sees_the_words_decides_the_language(tmp_path):
     assert result_of("crf", "--load", tmp_path / "model.npz", "--test", test)["accuracy"] == 1
 
 
+@pytest.mark.parametrize("feature", ["word=a&tag-1=N", "word=a&shape=lower", "tag-1=N&tag-1=V"])
+def test_other_conjunctions_are_not_taken_for_a_word(feature):
+    with pytest.raises(InputError, match="& joins tag-1 to one feature"):
+        result(text="a", weights=[f"{feature} N 1"])
+
+
 def test_peking_university_is_one_organisation():
     found = result(example="chinese")
     assert (found["path"][2:], found["entities"]) == (["B-ORG", "I-ORG"], [["ORG", 2, 3]])

@@ -72,6 +72,8 @@ def _entry(line: str) -> tuple[str, str, float]:
     name, value = found[1].lower().replace("−", "-"), found[2]
     if name not in NAMES:
         raise InputError(say("error.template", name=name[:30], names=NAMES))
+    if not set(NAMES).isdisjoint(re.findall("[&＆]([^=＝&＆]+)[=＝]", value.lower())):
+        raise InputError(say("error.paired"))
     if name.startswith("shape") and value.lower() not in SHAPES:
         raise InputError(say("error.template", name=value[:30], names=SHAPES))
     value = value if name == "tag-1" and value.lower() != BEFORE else value.lower()
