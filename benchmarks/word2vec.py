@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from benchmarks.measure import TUI_NLP, Usage, corpus, report, seconds, whole_command
@@ -17,6 +18,7 @@ from tui_nlp.drawing.text import Look
 from tui_nlp.engines.meaning.corpus import number_words
 from tui_nlp.engines.meaning.skipgram import Settings, train
 from tui_nlp.lessons import find_lesson
+from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.kinds import Origin
 from tui_nlp.steps.problem import Problem
 from tui_nlp.steps.problem_file import example_problem
@@ -93,6 +95,12 @@ def responsiveness(problem: Problem) -> None:
     slice_ms = 1000 * sorted(slices)[len(slices) * 95 // 100]
     print(f"slice of training, p95: {slice_ms:.1f} ms; slowest step back: {1000 * max(back):.1f} ms")
     print(f"slowest replay: {1000 * max(replays):.0f} ms  target 300: {'met' if max(replays) <= 0.3 else 'MISSED'}")
+    for step in (2, len(run) // 2, 3 * len(run) // 4):
+        forked = problem.with_fork(Fork(step, "learning_rate", (), 0.03), discard_later=False)
+        forked.run().reach()
+        typed = forked.with_options({"text": "sea"}, Origin()).run()
+        slowest = max(seconds(partial(show, typed, len(run) - back), 1) for back in range(1, 8))
+        print(f"slowest replay in a fork at step {step} of {len(run) - 1}: {1000 * slowest:.0f} ms  target 300")
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import math
 from collections.abc import Generator, Sequence
 from contextlib import suppress
@@ -78,8 +79,8 @@ class Trainer:
         steps = steps_for(min(plan.chunks, MOST_STEPS), self.seconds, state_bytes)
         self.steps = steps if steps < 2 * settings.epochs else steps - steps % settings.epochs
         self.timeline: Timeline[Outcome]
-        if parent:  # with a third of the budget, since the original's checkpoints stay
-            stride = stride_for(self.steps, state_bytes, BUDGET // 3)
+        if parent:
+            stride = _fork_stride(parent.timeline, forks[0].step, state_bytes)
             self.timeline = parent.timeline.branch(forks[0].step - 1, self._advance, stride)
         else:
             self.timeline = Timeline(self.steps, plan.start, self._advance, stride_for(self.steps, state_bytes))
@@ -160,6 +161,13 @@ class Trainer:
         return Stored("word2vec", VERSION, header | {"outcomes": self.timeline.outcomes}, arrays)
 
 
+def _fork_stride(original: Timeline[Outcome], step: int, state_bytes: int) -> int:
+    """The original's checkpoints stay, so a fork has a third of the budget, for the steps that it does not share."""
+    shared = min(step - 1, original.trained) // original.stride * original.stride
+    strides = range(1, original.steps + 1)
+    return next(n for n in strides if ((original.steps - 1) // n - shared // n) * state_bytes <= BUDGET // 3)
+
+
 def _restored(model: str, stored: Stored) -> Trainer:
     header, arrays = stored.header, stored.arrays
     corpus = Corpus(header["words"], arrays["counts"], arrays["tokens"], arrays["sentences"])
@@ -231,6 +239,9 @@ def _original(recipe: Recipe) -> Trainer:
 
 @lru_cache(maxsize=1)
 def _forked(original: Trainer, forks: tuple[Fork, ...]) -> Trainer:
+    if original.timeline.stride > 1:  # a large model: the last fork's checkpoints hang in a cycle, so free them now
+        _forked.cache_clear()
+        gc.collect()
     return Trainer(original.prose, original.plan, forks, original)
 
 
