@@ -57,6 +57,8 @@ def _config(given: Input) -> Config:
 
 
 class LearningRun(LiveRun, Probed, Tested):
+    idle_settings = ("causal", "by")
+
     def __init__(self, given: Input, forks: Sequence[Fork]) -> None:
         self.network, self.corpus = _network(given.train or given.task or "", _config(given))
         updates = given.updates or (FILE_UPDATES if given.train else USUAL_UPDATES)

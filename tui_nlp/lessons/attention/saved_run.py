@@ -66,6 +66,7 @@ def _restore(stored: Stored) -> Saved:
 
 
 class SavedRun(GivenRun, Probed, Tested):
+    idle_settings = ("causal", "heads", "by")
     worst_word_step = 0
 
     def __init__(self, data: Data, text: str, test: Data | None, sentence: int | None, forks: Sequence[Fork]) -> None:

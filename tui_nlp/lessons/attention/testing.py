@@ -126,4 +126,4 @@ class Tested(Explained):
         options = {"sentence": at + 1, "text": " ".join(words[: min(worst, test.positions - 1)])}
         summary = say("test.item", wrong=int((~right).sum()), count=len(right), loss=float(surprisal.mean()))
         link = Link(" ".join(words), options, self.worst_word_step)
-        return Item(at + 1, " ".join(words), float(surprisal.mean()), summary, lambda: link)
+        return Item(at + 1, " ".join(words), 0 if right.all() else float(surprisal.mean()), summary, lambda: link)

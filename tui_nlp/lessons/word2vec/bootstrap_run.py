@@ -23,7 +23,7 @@ from tui_nlp.steps.formula import Fact, Term, apply
 from tui_nlp.steps.run import Cost, Progress, Run
 from tui_nlp.steps.step import Anchor, Step
 from tui_nlp.steps.training import BUDGET, work_slice
-from tui_nlp.steps.views import Cell, Column, Extra, Ref, Role, Table
+from tui_nlp.steps.views import Cell, Extra, Ref, Role, Row, Table
 
 SENTENCES_SHOWN, WORDS_SHOWN = 20, 8
 CLOSE = 5  # the neighbours that two samples are asked to agree on
@@ -100,7 +100,7 @@ class BootstrapRun(Run):
             anchor = Anchor(resample, "drawn", lambda: resample(self.corpus, self.seed + 1))
             return Step(self._draws(0), say("bootstrap.start", count=self.count), None, anchor, knobs=knobs)
         fact = self.explain(("mean", index, self._nearest(index, 1)[0]))
-        picture = Column(self._cosines(index), Extra(self._draws(index)))
+        picture = Row(self._cosines(index), Extra(self._draws(index)))
         return Step(
             picture, self._narration(index), fact, Anchor(average, "mean", lambda: self._average(index)), None, knobs
         )
