@@ -7,7 +7,7 @@ import pytest
 
 from tests.checkpoints import write_bert
 from tests.screen import Seat
-from tests.support import finished_run
+from tests.support import finished_run, problem_of
 from tui_nlp.engines.evaluation.sign_test import sign_test
 from tui_nlp.engines.neural import bert
 from tui_nlp.engines.neural.bert_tuning import Head, Whole, features
@@ -97,6 +97,16 @@ def test_the_test_files_labels_reach_no_model(folder):
         assert np.array_equal(right.race.contestant(name).final, swapped.race.contestant(name).final)
         assert right.result()["accuracies"][name] + swapped.result()["accuracies"][name] == pytest.approx(1)
     assert "1 text is cut" in render(right.remarks[-1], "en")
+
+
+def test_every_step_can_be_shown_as_soon_as_it_is_ready(monkeypatch):
+    monkeypatch.setattr("tui_nlp.steps.training.SLICE", 0)
+    run, seen = problem_of("bert", train=PETS, updates=3, labels=2, seeds=2).run(), []
+    while len(seen) < len(run):
+        seen += [render(run.step(index).narration, "en") for index in range(len(seen), run.ready)]
+        assert 0 <= run.progress()[0] <= 1
+        run.work()
+    assert seen == [render(run.step(index).narration, "en") for index in range(len(run))]
 
 
 def test_pretraining_pays_with_every_seed():

@@ -69,7 +69,7 @@ class ScoredRun(Explained):
 
     def why_margin(self, ref: Ref, name: str) -> Fact:
         """Half of Wilson's interval, which stays honest near 100%."""
-        p, n = Term(self.by_seed(name)[0], "p", ("final", name, "all")), Term(len(self.race.gold), "n")
+        p, n = Term(float(self.race.right(name).mean()), "p", ("final", name, "all")), Term(len(self.race.gold), "n")
         z = Term(SURE, "z")
         formula = z * apply("√", n * p * (Term(1) - p) + z**2 / 4) / (n + z**2)
         return Fact(ref, say("name.margin"), evaluate(formula), formula, note=say("why.margin"))
