@@ -244,6 +244,10 @@ def test_summaries_are_tested_whole_and_a_saved_model_scores_the_same(tmp_path):
     (tmp_path / "model.npz").write_bytes(run.saved())
     saved = finished_run("attention", load=str(tmp_path / "model.npz"), test=pairs)
     assert saved.result()["test"] == pytest.approx(scores, rel=1e-5)  # in single precision
-    for options, message in (({"test": ["no pair"]}, "needs a text"), ({"test": pairs, "sentence": 4}, "has 3")):
+    for options, message in (
+        ({"test": ["no pair"]}, "needs a text"),
+        ({"test": ["那只狗终于看见那只猫\t狗看见猫"]}, "this Chinese has none"),
+        ({"test": pairs, "sentence": 4}, "has 3"),
+    ):
         with pytest.raises(InputError, match=message):
             finished_run("attention", example="summary", **options)

@@ -29,7 +29,9 @@ class TestFile:
     """A pair that is longer than the model's positions cannot be read whole, and is left out."""
 
     def __init__(self, data: Data, cut: str, summarises: bool, positions: int) -> None:
-        found = _read(data, cut)
+        found = _read(data, "auto" if cut == "spaces" else cut)
+        if found.cut != cut:
+            raise InputError(say("test.needs_spaces", file=data.name))
         if not found.sentences or found.summarises != summarises:
             raise InputError(say("test.needs_pairs" if summarises else "test.needs_text", file=data.name))
         self.name, self.sentences, self.summarises, self.positions = data.name, found.sentences, summarises, positions

@@ -11,9 +11,9 @@ import numpy as np
 from tui_nlp.engines.meaning import sparse, weighting
 from tui_nlp.language import Text
 from tui_nlp.lessons.vectors import say
+from tui_nlp.lessons.vectors.comparisons import Comparisons
 from tui_nlp.lessons.vectors.facts import IDF_RULES, TF_RULES, Facts, whole
 from tui_nlp.lessons.vectors.model import SEARCH, Model
-from tui_nlp.lessons.vectors.pictures import Pictures
 from tui_nlp.lessons.vectors.plane import degrees
 from tui_nlp.steps.forks import Decision, Fork, Knob, Option
 from tui_nlp.steps.formula import Fact
@@ -36,7 +36,7 @@ class VectorsRun(Run):
         self.vectors, self.dimensions = excerpt
         self.others = [vector for vector in self.vectors if vector != self.query]
         self.facts = Facts(model)
-        self.pictures = Pictures(self.facts, *excerpt)
+        self.pictures = Comparisons(self.facts, *excerpt)
         self.script = self._script()
         self.heading = say(f"method.{self.method}")
 
