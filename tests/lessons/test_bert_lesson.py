@@ -180,6 +180,12 @@ def test_no_pair_crosses_a_paragraph():
     assert passages_in(train.value("train")) == pairs
 
 
+@pytest.mark.parametrize("lines", [["One sentence."], ["\u200b"] * 30])
+def test_a_file_with_nothing_to_learn_is_refused(lines):
+    with pytest.raises(InputError, match="too few neighbouring sentences"):
+        finished_run("bert", part="pretrain", train=lines)
+
+
 def test_pretraining_on_a_file_guesses_every_mask():
     lines = [f"The cat sat on mat {n}. It slept." for n in range(20)]
     found = finished_run("bert", part="pretrain", train=lines, text="The [MASK] [MASK] on mat 3.", updates=20).result()

@@ -62,7 +62,10 @@ def _network(train: Data | None, test: Data | None, chinese: bool, recipe: Recip
     held_out = passages_in(test) if test else pairs[kept:]
     if kept < 2 or len(held_out) < 2:
         raise InputError(say("error.few_sentences", file=(test if test and kept >= 2 else train).name))
-    return pretraining_on(pairs[:kept], held_out, recipe)
+    network = pretraining_on(pairs[:kept], held_out, recipe)
+    if not network.exam.scored.any():  # nothing but characters that BERT drops
+        raise InputError(say("error.few_sentences", file=(test or train).name))
+    return network
 
 
 class PretrainingRun(LiveRun):
