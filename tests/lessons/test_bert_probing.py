@@ -12,6 +12,7 @@ from tui_nlp.engines.neural.contextual import word_vectors
 from tui_nlp.errors import InputError
 from tui_nlp.formats.pretrained import load
 from tui_nlp.language import render
+from tui_nlp.lessons.bert.probing.probe_run import ProbeRun
 from tui_nlp.practice.marking import mark_work
 
 NOUNS = ("cat", "dog", "mat", "bank", "river")
@@ -143,6 +144,15 @@ async def test_the_last_legend_gives_the_layer_that_is_told_of(folder):
     assert f"Layer {layer}: % of held-out edges" in screen
     assert f"[trees {100 * found['uuas'][layer]:.1f}]" in screen
     assert f"‹control {100 * found['control'][layer]:.1f}›" in screen
+
+
+async def test_practice_may_end_before_the_probes_are_trained(folder, monkeypatch):
+    monkeypatch.setattr(ProbeRun, "work", lambda run: next(run.study.job, None))  # as slowly as with a real model
+    monkeypatch.setattr(ProbeRun, "pace", 1)
+    seat = Seat("bert", model=folder, part="trees", train=TREEBANK, seed=7, step=0)
+    run = seat.desk.page.player.run
+    assert "selectivity" in await seat.press("p pagedown pagedown pagedown")
+    assert not run.finished
 
 
 async def test_the_hand_sized_bank_leads_on_to_the_model(folder):

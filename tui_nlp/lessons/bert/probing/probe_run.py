@@ -68,13 +68,12 @@ class ProbeRun(ExplainedRun):
         self.features = features_of(model, sample)
         self.study = study_of(self.kind, self.features, self.plan)
         self.heading = say(f"heading.{self.part}", model=chosen.name)
-        self.remarks = chosen.remarks or self._remarks(train, given.test)
+        remarks = [*chosen.remarks, *self._sampled(train, given.test)]
+        self.remarks = remarks or [say("remark.starter")] * train.is_starter
         self.wanted_model, self.has_test = chosen.wanted_model, given.test is not None
         self.idle_settings = ("second", "head", "watch")
 
-    def _remarks(self, train: Data, test: Data | None) -> list[Text]:
-        if train.is_starter:
-            return [say("remark.starter")]
+    def _sampled(self, train: Data, test: Data | None) -> list[Text]:
         used, given = (sum(map(len, sides)) for sides in (self.sample, split(train, test)))
         return [say("remark.sampled", used=used, given=given)] * (used < given)
 
