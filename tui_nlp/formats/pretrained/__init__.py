@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import contextlib
 import importlib.util
+import os
 import re
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -59,8 +61,14 @@ class NotDownloaded(InputError):
         known = KNOWN.get(name)
         size = say("size", megabytes=known.size / 1e6) if known else ""
         word = name if known or "/" in name else PREFIX + name
-        super().__init__(say("missing" if has_extra() else "missing_with_extra", name=name, size=size, word=word))
+        key = "missing" if has_extra() else "missing_with_extra"
+        super().__init__(say(key, name=name, size=size, word=word, pip=pip()))
         self.name = name
+
+
+def pip() -> str:
+    """The pip to name in a message: `make run` uses its .venv without activating it."""
+    return ".venv/bin/pip" if Path(sys.prefix).name == ".venv" and "VIRTUAL_ENV" not in os.environ else "pip"
 
 
 def has_extra() -> bool:
@@ -69,7 +77,7 @@ def has_extra() -> bool:
 
 def need_extra() -> None:
     if not has_extra():
-        raise InputError(say("no_extra"))
+        raise InputError(say("no_extra", pip=pip()))
 
 
 def hub_name(name: str) -> str:

@@ -85,7 +85,7 @@ def choose(named: Source | None, family: str, chinese: bool = False) -> Chosen:
             return choose(Source(name), family)
         except NotDownloaded:
             continue
-    remark = say("stand_in" if pretrained.has_extra() else "stand_in_no_extra", name=usual[0])
+    remark = say("stand_in" if pretrained.has_extra() else "stand_in_no_extra", name=usual[0], pip=pretrained.pip())
     return Chosen(TINY.name, None, (remark,), usual[0])
 
 
