@@ -76,7 +76,7 @@ def inputs(folder: Path) -> dict[str, tuple[dict[str, object], dict[str, object]
             "0.6 MB novel",
         ),
         "crf": (text, latin, treebank),
-        "parse": (text, {"train": dutch, "test": dutch}, "Dutch treebank"),
+        "parse": ({**text, "learned": True}, {"train": dutch, "test": dutch}, "Dutch treebank"),
         "cky": (
             {"grammar": grammar, "text": "the ferry left the harbour in the fog"},
             {"grammar": grammar, "text": "the ferry left the harbour" + " in the fog" * 15},
@@ -112,7 +112,7 @@ def inputs(folder: Path) -> dict[str, tuple[dict[str, object], dict[str, object]
 
 def timed(name: str, options: dict[str, object], cache: str) -> list[str]:
     """Launch and key p95 on screen, the command with `--result`, the API after its imports, and the most memory."""
-    arguments = [word for key, value in options.items() for word in (f"--{key.replace('_', '-')}", value)]
+    arguments = [f"--{key.replace('_', '-')}" + f"={value}" * (value is not True) for key, value in options.items()]
     with Session(*TUI_NLP, name, *arguments, "--step", 0, cache=cache) as session:
         session.drain(0.2)
         session.press(HOME, patience=0.05)
