@@ -62,8 +62,8 @@ def misuse(error: click.ClickException) -> Text:
 
 def _mistake(error: click.ClickException) -> Text:
     if isinstance(error, click.NoSuchOption):
-        key = "misuse.near_option" if error.possibilities else "misuse.no_option"
-        return say(key, name=error.option_name, near=tuple(sorted(error.possibilities or ())))
+        near = tuple(sorted(set(error.possibilities or ()) - {"--help"}))  # every message ends with that
+        return say("misuse.near_option" if near else "misuse.no_option", name=error.option_name, near=near)
     if isinstance(error, click.BadOptionUsage):
         return say("misuse.needs_value" if "requires" in error.message else "misuse.no_value", name=error.option_name)
     if isinstance(error, click.BadParameter) and error.param:
