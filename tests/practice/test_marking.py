@@ -70,7 +70,7 @@ def test_check_marks_one_file_or_a_class(tmp_path):
     (tmp_path / "d.toml.txt").write_text(f'{head}viterbi = {TABLE}\npath = ""\n')
     whole_class = command("check", tmp_path)
     assert whole_class.returncode == 2
-    assert all(words in whole_class.stdout for words in ("? no work", "✓ in part", "1 of 4 wholly right"))
+    assert all(words in whole_class.stdout for words in ("? no work", "✓ in part", "no blank left: 1 of 4"))
 
 
 def test_a_new_sheet_does_not_overwrite_a_students_work(tmp_path):

@@ -8,12 +8,13 @@ from collections.abc import Collection, Sequence
 
 from tui_nlp.engines.neural.bert import Bert
 from tui_nlp.engines.words.bert_tokens import CLS, MASK, SEP
-from tui_nlp.engines.words.wordpiece import CONTINUES, IDEOGRAPH, UNKNOWN
+from tui_nlp.engines.words.wordpiece import CONTINUES, UNKNOWN
 from tui_nlp.errors import InputError
 from tui_nlp.formats.pretrained import Source
 from tui_nlp.language import Text
 from tui_nlp.lessons.bert import say
 from tui_nlp.lessons.pretrained.choosing import Chosen, choose
+from tui_nlp.lessons.text import chinese as chinese_text
 from tui_nlp.lessons.text.width import short
 from tui_nlp.steps.forks import Fork
 from tui_nlp.steps.views import Cell, Lazy, Role, TokenLine, Tokens
@@ -28,9 +29,8 @@ def with_masks(text: str) -> str:
 
 
 def is_chinese(*texts: str) -> bool:
-    """Whether these hold more Chinese characters than words in Latin letters."""
-    text = " ".join(texts).replace(MASK, " ")
-    return len(IDEOGRAPH.findall(text)) > len(re.findall("[A-Za-z]+", text))
+    """Whether these are Chinese together, their masks aside."""
+    return chinese_text.is_chinese(" ".join(texts).replace(MASK, " "))
 
 
 def model_for(named: Source | None, chinese: bool) -> tuple[Chosen, Bert]:
