@@ -41,6 +41,12 @@ async def test_any_lessons_decisions_and_cells_can_be_put_to_the_vote(name):
     assert asked
 
 
+def test_a_trellis_cell_is_asked_for_before_it_is_shown():
+    question = question_at(TRELLIS, 3)
+    assert (question.options, question.step) == ((), 2)
+    assert question.fact.value == pytest.approx(0.0384)
+
+
 def test_a_long_ranking_is_cut_and_reordered_but_keeps_its_right_answer():
     run = finished_run("bpe")
     ballot = question_at(run, 3).options

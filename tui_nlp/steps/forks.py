@@ -31,6 +31,7 @@ class Decision(NamedTuple):
 
     question: Text
     options: Sequence[Option]
+    votable: bool = True  # false for a menu of experiments, where a vote asks for the step's number instead
 
 
 class Knob(NamedTuple):

@@ -33,7 +33,7 @@ class Question(NamedTuple):
 def question_at(run: Run, index: int, cell: Fact | None = None) -> Question | None:
     """The question about `cell`; without one, about the step's decision or else its formula."""
     step, before = run.step(index), max(index - 1, 0)
-    if step.decision and cell is None:
+    if step.decision and step.decision.votable and cell is None:
         options = step.decision.options
         if len(options) > MOST_OPTIONS:  # a long list is a ranking, whose order would give the answer away
             kept = sorted(options, key=lambda option: (not (option.best or option.chosen), not option.legal))

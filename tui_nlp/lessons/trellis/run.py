@@ -154,7 +154,7 @@ def cell_decision(lattice: Lattice, index: int, t: int, state: int) -> Decision:
         for change in ("force", "forbid", "allow")
         if (change, present) != ("allow", "force")
     ]
-    return Decision(say("question.cell", state=name, word=lattice.hmm.word(t), position=t + 1), options)
+    return Decision(say("question.cell", state=name, word=lattice.hmm.word(t), position=t + 1), options, votable=False)
 
 
 def trellis_result(lattice: Lattice) -> dict[str, Any]:
