@@ -15,7 +15,8 @@ test: $(VENV)/has-test
 test-pretrained: $(VENV)/has-test $(VENV)/has-pretrained
 	$(BIN)/python -m pytest -m pretrained -q $(ARGS)
 
-lint: $(VENV)/has-lint
+# mypy reads the types of the pretrained extra, which comes with the tests.
+lint: $(VENV)/has-test $(VENV)/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -122,7 +122,9 @@ def decode(model: Crf, words: Numbered, lengths: Sequence[int]) -> Indices:
     states = np.empty(len(emission), np.intp)
     for first, stop in pairwise(np.unique(np.cumsum([0, *lengths])).tolist()):  # each has transitions of its own
         rows = paired_rows([words.names[word] for word in words.numbers[first:stop]], model.tags, paired)
-        states[first:stop] = viterbi(*move_scores(model.weights, model.moves, rows), emission[first:stop]).path
+        path = viterbi(*move_scores(model.weights, model.moves, rows), emission[first:stop]).path
+        assert path is not None  # weights are finite, so every path has a score
+        states[first:stop] = path
     return states
 
 
