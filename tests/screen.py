@@ -3,6 +3,7 @@
 import asyncio
 import os
 import select
+import signal
 import struct
 import subprocess
 import sys
@@ -87,9 +88,14 @@ class Pty:
             cwd=cwd,
             env={**os.environ, **terminal, **environment},
             start_new_session=True,
-            preexec_fn=lambda: self.fcntl.ioctl(0, self.termios.TIOCSCTTY, 0),
+            preexec_fn=self._take_terminal,
         )
         os.close(child)
+
+    def _take_terminal(self):
+        self.fcntl.ioctl(0, self.termios.TIOCSCTTY, 0)
+        for number in (signal.SIGINT, signal.SIGHUP):  # a suite run in the background inherits them as ignored
+            signal.signal(number, signal.SIG_DFL)
 
     def __enter__(self):
         return self

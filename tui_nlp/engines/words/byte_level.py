@@ -77,10 +77,11 @@ class ByteLevel:
         cut_ids = np.array([self.ids[token] for token in history.tokens], np.int32)[cut.tokens]
         first = np.searchsorted(cut.starts, history.starts)  # (distinct words + 1,) where each begins in `cut`
         # The end of a text is one more word, of one token.
-        cut_ids, first = np.append(cut_ids, self.ids.get(END_OF_TEXT, 0)), np.append(first, len(cut_ids) + 1)
+        cut_ids = np.append(cut_ids, np.int32(self.ids.get(END_OF_TEXT, 0)))
+        first = np.append(first, len(cut_ids))
         numbers = {word: number for number, word in enumerate(distinct)}
         order = [number for words in parts for number in (*map(numbers.__getitem__, words), len(distinct))]
-        ids = bpe.in_text_order(cut_ids.astype(np.int32), first, np.array(order[:-1], np.int32))
+        ids = bpe.in_text_order(cut_ids, first, np.array(order[:-1], np.int32))
         return ids
 
     def encode_each(self, texts: Sequence[str]) -> list[NDArray[np.int32]]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -18,6 +17,7 @@ from tui_nlp.formats.data import Data
 from tui_nlp.lessons.parse import say
 from tui_nlp.lessons.parse.evaluation import breakdown, census, headline, item
 from tui_nlp.lessons.parse.sentence import trees
+from tui_nlp.lessons.text.difference import first_difference
 from tui_nlp.steps.run import Report
 from tui_nlp.steps.views import Cell
 
@@ -65,7 +65,7 @@ class Scoring:
     def __init__(self, test: Data, predicted: Data) -> None:
         self.gold, self.system = gold, system = Side(test), Side(predicted)
         if gold.text != system.text:
-            at = len(os.path.commonprefix([gold.text, system.text]))  # noqa: RUF071
+            at = first_difference(gold.text, system.text)
             ours = {"file": system.name, "line": system.line_at(at), "found": system.text[at : at + 20]}
             raise InputError(
                 say(

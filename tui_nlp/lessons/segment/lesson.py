@@ -19,6 +19,7 @@ from tui_nlp.lessons.segment import say
 from tui_nlp.lessons.segment.models import LARGEST_K, METHODS, Segmenter, learn, segmenter_of
 from tui_nlp.lessons.segment.run import SegmentRun, search_of
 from tui_nlp.lessons.segment.task import Task
+from tui_nlp.lessons.text.difference import first_difference
 from tui_nlp.lessons.trellis.changes import constraint
 from tui_nlp.lessons.trellis.lattice import MAX_OBSERVATIONS
 from tui_nlp.steps.forks import Fork
@@ -124,7 +125,7 @@ def _gold_words(gold: str, text: str | None) -> list[str]:
     if "".join(words) != letters:
         words = " ".join(read_segmented(Data.from_lines([gold], "gold")).lines).split()
     if text is not None and "".join(words) != letters:
-        place = len(os.path.commonprefix(["".join(words), letters]))  # noqa: RUF071  (they are not paths)
+        place = first_difference("".join(words), letters)
         ours, theirs = (line[place : place + 4] for line in ("".join(words), letters))
         raise InputError(say("error.gold", position=place + 1, gold=ours, text=theirs))
     return words

@@ -1,0 +1,7 @@
+"""Where two texts part."""
+
+
+def first_difference(one: str, other: str) -> int:
+    """The first position, from 0, at which they differ or one of them has ended."""
+    differences = (at for at, (ours, theirs) in enumerate(zip(one, other, strict=False)) if ours != theirs)
+    return next(differences, min(len(one), len(other)))
