@@ -62,8 +62,9 @@ def test_a_signal_restores_the_terminal(name):
         assert_restored(app, 128 + getattr(signal, name))
 
 
-def test_closing_the_terminal_ends_the_app_and_keeps_the_readers_place():
-    with Pty("viterbi") as app:
+@pytest.mark.parametrize("shell", ['exec "$@"', 'trap "" HUP; exec "$@"'])
+def test_closing_the_terminal_ends_the_app_and_keeps_the_readers_place(shell):
+    with Pty("-m", "tui_nlp", "viterbi", program=("sh", "-c", shell, "-", sys.executable)) as app:
         app.sees("step 0 of")
         app.press("right", "right")
         app.sees("step 2 of")

@@ -88,7 +88,8 @@ def _leave_on_signals(leave: Callable[[int], object]) -> None:
             loop.call_soon_threadsafe(leave, 128 + number)
 
     for number in signal.Signals:
-        if number.name in ("SIGINT", "SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
+        heeded = number.name in ("SIGINT", "SIGTERM") and signal.getsignal(number) != signal.SIG_IGN
+        if heeded or number.name == "SIGHUP":  # even under nohup: Textual would spin for ever on the closed terminal
             signal.signal(number, handle)
 
 
