@@ -46,7 +46,7 @@ def test_other_encodings(saved):
         (b"\xff", "utf-8", "not valid utf-8"),
         (b"a", "klingon", "no encoding called"),
         (b"a", "a\0", "no encoding called"),
-        (gzip.compress(CHINESE.encode())[:-9], None, "cut short"),
+        (gzip.compress(CHINESE.encode(), mtime=0)[:-9], None, "cut short"),
     ],
     ids=str,
 )
