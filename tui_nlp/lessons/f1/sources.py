@@ -18,6 +18,7 @@ from tui_nlp.formats.data import Data
 from tui_nlp.language import Text
 from tui_nlp.lessons.f1 import say
 from tui_nlp.lessons.f1.settings import MAX_CLASSES, MAX_ITEMS, Input
+from tui_nlp.lessons.text.difference import first_difference
 
 BREAK = "|"  # between typed sentences
 USUAL_FOLDS = 10
@@ -75,7 +76,7 @@ def _paired(gold: Labels, predicted: Labels, gold_name: str, name: str) -> Sourc
     if size != len(predicted.labels) or not size:
         raise InputError(say("error.lengths", gold=gold_name, n=size, predicted=name, m=len(predicted.labels)))
     if gold.texts and predicted.texts and gold.texts != predicted.texts:
-        at = next(at for at, (a, b) in enumerate(zip(gold.texts, predicted.texts, strict=True)) if a != b)
+        at = first_difference(gold.texts, predicted.texts)
         if not predicted.texts[at].isdecimal() or gold.texts[at].isdecimal():  # row numbers may stand in for texts
             texts = {"theirs": gold.texts[at][:30], "ours": predicted.texts[at][:30]}
             raise InputError(say("error.texts", number=at + 1, gold=gold_name, predicted=name, **texts))
